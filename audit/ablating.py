@@ -9,16 +9,16 @@ from typing import Any
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
-from audit.core.commands import command_line
-from audit.core.describing import provenance
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import validated
 from audit.core.manifest.files import to_toml
 from audit.core.manifest.schema import OWN_MANIFEST
-from audit.core.opening import open_release
-from audit.core.provenance import Provenance, ReleaseInfo
-from audit.core.redaction import redacted, shown_address, shown_path
-from audit.core.settings import validated
+from audit.core.opening.stages import open_release
+from audit.core.output.redaction import redacted, shown_address, shown_path
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.commands import command_line
+from audit.core.report_data.describing import provenance
+from audit.core.report_data.provenance import Provenance, ReleaseInfo
 from audit.results import Analysed, Loaded
 from reanalysis.ablation import folder
 from reanalysis.ablation.backends.base import Connection

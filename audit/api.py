@@ -11,18 +11,18 @@ from pathlib import Path
 import pandas as pd
 
 from audit import ablating
-from audit.core.analysis import Analysis
-from audit.core.arguments import public
-from audit.core.commands import command_line
-from audit.core.describing import provenance, run_info
 from audit.core.discovery.brief import brief as discovery_brief
 from audit.core.errors import AuditError
-from audit.core.findings import Report, places
+from audit.core.inputs.arguments import public
 from audit.core.manifest.schema import OWN_MANIFEST
+from audit.core.output.redaction import redacted
 from audit.core.papers.claiming import add_paper_claims
-from audit.core.provenance import Provenance, ReleaseInfo
-from audit.core.redaction import redacted
 from audit.core.release import Release
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.commands import command_line
+from audit.core.report_data.describing import provenance, run_info
+from audit.core.report_data.findings import Report, places
+from audit.core.report_data.provenance import Provenance, ReleaseInfo
 from audit.core.wording import split_names
 from audit.request import Declared, Place, Request, Target, outdated
 from audit.results import Analysed, Checked, Compared, Loaded, Reviewed, ReviewedSeveral

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from audit.core.commands import command_line
 from audit.core.errors import AuditError
-from audit.core.locating import catalogue_entry
-from audit.core.opening import open_release
-from audit.core.provenance import Provenance
+from audit.core.opening.locating import catalogue_entry
+from audit.core.opening.stages import open_release
 from audit.core.release import Release
+from audit.core.report_data.commands import command_line
+from audit.core.report_data.provenance import Provenance
 from audit.core.sources.targets import parse_target
 from audit.results import Loaded
 

@@ -11,16 +11,24 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
-from audit.core.analysis import Analysis
-from audit.core.arguments import public
 from audit.core.errors import AuditError
-from audit.core.findings import SEVERITIES, CheckResult, ClaimResult, Diff, Finding, Report, ReportedResult
+from audit.core.inputs.arguments import public
 from audit.core.manifest.schema import OWN_MANIFEST, Manifest
-from audit.core.output import Content, write_outputs
-from audit.core.output_record import MANIFEST
-from audit.core.provenance import Provenance
-from audit.core.redaction import redacted
+from audit.core.output.folder import Content, write_outputs
+from audit.core.output.record import MANIFEST
+from audit.core.output.redaction import redacted
 from audit.core.release import Release
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.findings import (
+    SEVERITIES,
+    CheckResult,
+    ClaimResult,
+    Diff,
+    Finding,
+    Report,
+    ReportedResult,
+)
+from audit.core.report_data.provenance import Provenance
 from audit.core.tables import Tables
 from reports.html import analysis_page, report_page, review_page
 from reports.index import IndexEntry, index_table

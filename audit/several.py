@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 
 from audit.core.catalogue import entries
 from audit.core.errors import AuditError
-from audit.core.redaction import redacted, shown_address, shown_path
+from audit.core.output.redaction import redacted, shown_address, shown_path
 from audit.request import Place, Target
 from audit.results import Reviewed, ReviewedSeveral
 

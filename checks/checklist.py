@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from audit.core.findings import ChecklistItem, CheckResult, Finding, places
+from audit.core.report_data.findings import ChecklistItem, CheckResult, Finding, places
 
 # A finding with one of these as `observed` matters more than its cause says, and stays off the checklist.
 REAL_KEY, OWN_MODULE = "what looks like a real key", "a module of the authors' own"

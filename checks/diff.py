@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from audit.core.errors import AuditError
-from audit.core.findings import Diff, Finding, Report, places
-from audit.core.provenance import FileInfo
-from audit.core.settings import read_settings_text, validated
+from audit.core.inputs.settings import read_settings_text, validated
+from audit.core.report_data.findings import Diff, Finding, Report, places
+from audit.core.report_data.provenance import FileInfo
 from audit.core.sources.folder import FolderSnapshot
 from audit.core.wording import counted, listed
 

@@ -14,8 +14,8 @@ from importlib import import_module
 from typing import Any
 
 from audit.core.errors import AuditError
-from audit.core.findings import CheckDoc, CheckResult, Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import CheckDoc, CheckResult, Finding
 from checks.outcome import NotChecked, Outcome
 from checks.registry import Check
 from checks.trust import hold_back

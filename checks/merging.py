@@ -6,7 +6,7 @@ Checks make a finding for each place. Waivers and reported faults are matched on
 from collections import defaultdict
 from typing import Any
 
-from audit.core.findings import SEVERITIES, Finding, Report, places
+from audit.core.report_data.findings import SEVERITIES, Finding, Report, places
 from audit.core.wording import counted, listed
 from checks.checklist import checklist, is_on_checklist
 from checks.engine import MOST_LOCATIONS

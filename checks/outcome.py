@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from audit.core.exhibits import Table
-from audit.core.findings import ClaimResult, Finding
+from audit.core.report_data.exhibits import Table
+from audit.core.report_data.findings import ClaimResult, Finding
 
 
 class NotChecked(Exception):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from audit.core.findings import Bearing, Finding, Report, size_of
+from audit.core.report_data.findings import Bearing, Finding, Report, size_of
 
 # A cause's rank is the product of these. So a design that may undo a conclusion (a warning) comes before
 # a few wrong answers among thousands (an error), and the results before the repository's upkeep.

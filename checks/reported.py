@@ -2,11 +2,11 @@
 
 import re
 
-from audit.core.findings import CheckResult, Finding, ReportedResult
 from audit.core.manifest.claims import Reported
 from audit.core.manifest.formula import is_number, rounded
 from audit.core.printed import exact
 from audit.core.release import Release
+from audit.core.report_data.findings import CheckResult, Finding, ReportedResult
 from audit.core.wording import counted, listed
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from audit.core.describing import provenance
-from audit.core.findings import SEVERITIES, CheckDoc, CheckResult, Report
-from audit.core.progress import progress
+from audit.core.output.progress import progress
 from audit.core.release import Release
+from audit.core.report_data.describing import provenance
+from audit.core.report_data.findings import SEVERITIES, CheckDoc, CheckResult, Report
 from checks import waivers
 from checks.engine import Engine
 from checks.merging import summarise

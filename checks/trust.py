@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.manifest.groups import Group
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 
 _OFF_SCALE = "answer-validity"
 _OF_THE_DESIGN = ("run-counts", "design-coverage")

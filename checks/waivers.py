@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import field_validator, model_validator
 
 from audit.core.errors import AuditError
-from audit.core.findings import CheckResult, Finding, WaiverResult
+from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.manifest.base import Part
-from audit.core.settings import parse_toml, read_settings_text, validated
+from audit.core.report_data.findings import CheckResult, Finding, WaiverResult
 from checks.registry import find
 
 

@@ -9,10 +9,10 @@ from importlib.resources import files
 from jinja2 import Environment
 from markupsafe import Markup, escape
 
-from audit.core.analysis import Analysis
-from audit.core.findings import Report, places
-from audit.core.provenance import Provenance
-from audit.core.unprintable import visible
+from audit.core.output.unprintable import visible
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.findings import Report, places
+from audit.core.report_data.provenance import Provenance
 from reports.figures.drawing import Drawings, inline
 from reports.index import IndexEntry
 from reports.outline import Outline

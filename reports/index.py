@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from audit.core.findings import SEVERITIES
+from audit.core.report_data.findings import SEVERITIES
 from reports import reading
 from reports.review import Review
 

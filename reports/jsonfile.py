@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 from pydantic_core import to_json
 
-from audit.core.analysis import Analysis
-from audit.core.exhibits import Table
-from audit.core.findings import Report
-from audit.core.provenance import Provenance
-from audit.core.unprintable import escaped
+from audit.core.output.unprintable import escaped
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Table
+from audit.core.report_data.findings import Report
+from audit.core.report_data.provenance import Provenance
 from reports.review import Review
 from reports.tables import csv_path
 

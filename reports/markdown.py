@@ -5,9 +5,9 @@ from functools import cache
 
 from jinja2 import Environment
 
-from audit.core.analysis import Analysis
-from audit.core.findings import Report
-from audit.core.provenance import Provenance
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.findings import Report
+from audit.core.report_data.provenance import Provenance
 from reports.outline import Outline
 from reports.plain import one_line
 from reports.rendering import environment

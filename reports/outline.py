@@ -7,7 +7,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import get_args
 
-from audit.core.findings import SEVERITIES, Bearing, CheckDoc, CheckResult, Finding, Report, Severity, size_of
+from audit.core.report_data.findings import (
+    SEVERITIES,
+    Bearing,
+    CheckDoc,
+    CheckResult,
+    Finding,
+    Report,
+    Severity,
+    size_of,
+)
 from audit.core.wording import counted, listed
 from reports.plain import words
 from reports.reading import is_partial, qualified

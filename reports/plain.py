@@ -5,8 +5,8 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from audit.core.findings import Location
-from audit.core.unprintable import visible
+from audit.core.output.unprintable import visible
+from audit.core.report_data.findings import Location
 
 
 def shortened(text: str, most: int) -> str:

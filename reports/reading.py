@@ -3,7 +3,7 @@
 from collections import Counter
 from urllib.parse import quote
 
-from audit.core.provenance import GroupInfo, Provenance, ReleaseInfo
+from audit.core.report_data.provenance import GroupInfo, Provenance, ReleaseInfo
 from audit.core.wording import counted, listed
 from reports.plain import percent
 

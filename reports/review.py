@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from audit.core.analysis import Analysis, Verdict
-from audit.core.exhibits import Section
-from audit.core.findings import Report
+from audit.core.report_data.analysis import Analysis, Verdict
+from audit.core.report_data.exhibits import Section
+from audit.core.report_data.findings import Report
 from audit.core.wording import counted, listed
 from reports import reading
 from reports.outline import Cause, Outline

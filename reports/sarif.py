@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from audit.core.findings import CheckDoc, Finding, Location, Report, places
-from audit.core.unprintable import visible
+from audit.core.output.unprintable import visible
+from audit.core.report_data.findings import CheckDoc, Finding, Location, Report, places
 from reports import reading
 from reports.jsonfile import dumps
 from reports.outline import Gap, Outline

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
-from audit.core.analysis import Analysis
-from audit.core.exhibits import Section, Table
 from audit.core.instruments.instrument import BIG_FIVE
-from audit.core.unprintable import visible
+from audit.core.output.unprintable import visible
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Section, Table
 from reports.plain import one_line, value_text, words
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")

@@ -5,10 +5,10 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from audit.core.analysis import Analysis
-from audit.core.findings import Diff, Finding, Report
-from audit.core.provenance import FileInfo, GroupInfo, Provenance
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.findings import Diff, Finding, Report
+from audit.core.report_data.provenance import FileInfo, GroupInfo, Provenance
 from audit.core.wording import counted, listed
 from reports import reading
 from reports.index import IndexEntry

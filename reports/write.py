@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from audit.core.analysis import Analysis
-from audit.core.findings import Report
-from audit.core.output import Content, write_outputs
-from audit.core.provenance import Provenance
-from audit.core.redaction import redacted
+from audit.core.output.folder import Content, write_outputs
+from audit.core.output.redaction import redacted
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.findings import Report
+from audit.core.report_data.provenance import Provenance
 from reports import reading
 from reports.figures.drawing import Drawings, standalone
 from reports.html import analysis_page, index_page, report_page, review_page

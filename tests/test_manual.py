@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from audit.core import limits
+from audit.core.inputs import limits
 from tools import make_check_docs
 
 ROOT = Path(__file__).parents[1]

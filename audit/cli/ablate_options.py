@@ -169,7 +169,7 @@ def _show_plan(plan: "Plan") -> None:
 
 
 def _say(text: str) -> None:
-    from audit.core.redaction import redacted
-    from audit.core.unprintable import visible
+    from audit.core.output.redaction import redacted
+    from audit.core.output.unprintable import visible
 
     click.echo(visible(redacted(text)))

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from audit.cli import options
 from audit.cli.verbose import explaining
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 
 if TYPE_CHECKING:
     from audit.results import Analysed
@@ -143,7 +143,7 @@ def simulate(out: Path, **arguments: Any) -> None:
 
 
 def _require_room(out: Path, names: list[str], arguments: dict[str, Any]) -> None:
-    from audit.core.output import require_room
+    from audit.core.output.folder import require_room
 
     require_room(out, names, [Path(manifest)] if (manifest := arguments.get("manifest")) else [])
 

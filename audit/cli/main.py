@@ -11,8 +11,8 @@ import click
 from audit.cli import audits, reference
 from audit.cli.ablate import ablate
 from audit.core.errors import AuditError, SourceUnavailable
-from audit.core.redaction import redacted
-from audit.core.unprintable import visible
+from audit.core.output.redaction import redacted
+from audit.core.output.unprintable import visible
 
 WRONG_CALL, INCOMPLETE, INTERRUPTED = 2, 3, 130
 

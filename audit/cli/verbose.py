@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import click
 
-from audit.core.redaction import redacted
-from audit.core.unprintable import visible
+from audit.core.output.redaction import redacted
+from audit.core.output.unprintable import visible
 
 
 class _Echo(logging.Handler):

@@ -1,6 +1,6 @@
 """The failures that are shown to a user as one line, with no traceback."""
 
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 
 
 class AuditError(Exception):

@@ -25,9 +25,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from audit.core.findings import Finding
 from audit.core.manifest.schema import Manifest
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax, values
 from audit.core.source_code.files import writes_in
 from audit.core.source_code.program import Program

@@ -27,10 +27,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from audit.core.findings import Finding
 from audit.core.instruments.instrument import Instrument, trait_title
 from audit.core.instruments.library import builtin, named_in
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax, values
 from audit.core.source_code.flow import origins
 from audit.core.source_code.program import Program

@@ -23,7 +23,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import secrets, syntax, values
 from audit.core.source_code.program import Program
 from audit.core.source_code.source import Source, source_of

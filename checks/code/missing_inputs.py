@@ -26,8 +26,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from audit.core import limits
-from audit.core.findings import Finding
+from audit.core.inputs import limits
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import handlers, syntax, values
 from audit.core.source_code.constants import Constants
 from audit.core.source_code.files import reads_in, writes_in

@@ -23,7 +23,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax
 from audit.core.source_code.files import writes_in
 from audit.core.source_code.flow import origins

@@ -21,7 +21,7 @@ Remedy:
 import ast
 from collections.abc import Iterator
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax, values
 from audit.core.source_code.flow import origins
 from audit.core.source_code.program import Program

@@ -24,8 +24,8 @@ Remedy:
 
 import ast
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.source_code.program import Program
 from checks.code._analysis.evidence import stored_defaults
 from checks.code._analysis.fallbacks import EMPTY, Fallbacks

@@ -25,7 +25,7 @@ import re
 from collections import defaultdict
 from functools import cache, partial
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax
 from audit.core.source_code.flow import origins
 from audit.core.source_code.program import Program

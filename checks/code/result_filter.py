@@ -24,8 +24,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax
 from audit.core.source_code.syntax import Comprehension, called, parent, vocabulary
 from audit.core.source_code.variables import GROWING

@@ -24,7 +24,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import handlers, syntax
 from audit.core.source_code.flow import origins
 from audit.core.source_code.source import source_of

@@ -29,10 +29,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
 
-from audit.core.findings import Finding, Location, Severity
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin, editions, named_in
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding, Location, Severity
 from audit.core.source_code.keys import CodeKey, item_numbers
 from audit.core.source_code.reading import read_code, sources_matching
 from audit.core.source_code.reversals import Mirror

@@ -25,8 +25,8 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import handlers, syntax, values
 from audit.core.source_code.program import Program
 from audit.core.source_code.syntax import called

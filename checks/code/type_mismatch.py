@@ -22,7 +22,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.source_code import syntax, values
 from audit.core.source_code.flow import origins
 from audit.core.source_code.program import Program

@@ -24,7 +24,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import syntax, values
 from audit.core.source_code.files import folders_of, writes_in
 from audit.core.source_code.program import Program

@@ -21,7 +21,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import handlers, syntax
 from audit.core.source_code.syntax import Def, For, called, vocabulary
 from audit.core.source_code.variables import GROWING

@@ -7,10 +7,10 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from audit.core.findings import Finding, Location
 from audit.core.readers.content import Content, Malformed
 from audit.core.readers.files import read_file
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding, Location
 from audit.core.wording import listed
 from checks.outcome import Outcome
 

@@ -2,10 +2,10 @@
 
 import re
 
-from audit.core.findings import Finding
 from audit.core.papers.claiming import claims_in
 from audit.core.papers.markdown import read_markdown
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.sources.snapshot import Unreadable
 from checks.outcome import Outcome
 from checks.paper._recomputing import Recomputer

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from audit.core.findings import Finding, Severity
 from audit.core.instruments.instrument import trait_title
+from audit.core.report_data.findings import Finding, Severity
 from audit.core.wording import counted, listed
 from checks.data._grouping import FEW
 from checks.data._recompute import ICCS

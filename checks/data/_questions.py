@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts
 from checks.data._wording import places

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from audit.core.findings import Location
+from audit.core.report_data.findings import Location
 from audit.core.tables import Tables
 from audit.core.wording import listed
 from checks.data._scope import STUDY

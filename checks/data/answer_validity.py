@@ -17,8 +17,8 @@ Remedy: Store a failed answer as missing, with its reason, and read replies by t
 import numpy as np
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from checks.data._answers import REPLY_KINDS, belongs, commonest, extent, picked, sample_replies

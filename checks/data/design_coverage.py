@@ -18,9 +18,9 @@ import math
 
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.manifest.schema import Design
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts, singly_if_few
 from checks.data._scope import STUDY, has_preset, lost_caveat, settled_studies

@@ -23,8 +23,8 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._chance_rows import expected_matches
 from checks.data._grouping import parts

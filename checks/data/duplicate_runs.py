@@ -23,8 +23,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts, singly_if_few
 from checks.data._scope import settled

@@ -19,8 +19,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from checks.data import _history

@@ -21,10 +21,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from audit.core.exhibits import Figure, Table
-from audit.core.findings import Finding
 from audit.core.instruments.instrument import trait_title
 from audit.core.release import Release
+from audit.core.report_data.exhibits import Figure, Table
+from audit.core.report_data.findings import Finding
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts

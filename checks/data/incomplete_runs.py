@@ -15,8 +15,8 @@ Remedy: Rerun them, or state how many there are and the rule by which they are s
 import numpy as np
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from checks.data._answers import belongs

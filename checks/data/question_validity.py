@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts

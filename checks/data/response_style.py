@@ -21,10 +21,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.core.findings import Finding
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.scoring import Sheets
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted
 from checks.data._grouping import parts
 from checks.data._scope import STUDY, settled

@@ -18,9 +18,9 @@ they are made equal.
 
 import pandas as pd
 
-from audit.core.exhibits import Figure, Table
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.exhibits import Figure, Table
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts
 from checks.data._scope import STUDY, cell_sizes, has_preset, lost_caveat, settled_studies

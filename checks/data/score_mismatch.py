@@ -19,8 +19,8 @@ scored by hand.
 
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._derived_columns import derived_columns
 from checks.data._grouping import parts, singly_if_few

@@ -17,8 +17,8 @@ for the shared term.
 
 import pandas as pd
 
-from audit.core.findings import Finding
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted
 from checks.data._grouping import parts
 from checks.data._scope import cell_sizes, settled

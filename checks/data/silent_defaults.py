@@ -21,8 +21,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.core.findings import Finding, Severity
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding, Severity
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from checks.data._answers import REPLY_KINDS, belongs, commonest, extent, picked, sample_replies

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from audit.core.errors import Undefined
-from audit.core.findings import Severity
 from audit.core.manifest.claims import Cell, Cells, Direction, Figure, Gain, IccPairs, Limit, Measured, Range
 from audit.core.manifest.formula import rounded
 from audit.core.printed import exact
+from audit.core.report_data.findings import Severity
 from audit.core.wording import counted, listed
 from checks.paper._extents import limit_of
 from checks.paper._figures import Figures, stands_for

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from audit.core.errors import Undefined
-from audit.core.findings import SEVERITIES, Finding, Severity
 from audit.core.manifest.claims import Stated
+from audit.core.report_data.findings import SEVERITIES, Finding, Severity
 from checks.outcome import Outcome
 
 Kind = TypeVar("Kind", bound=Stated)

@@ -6,9 +6,9 @@ The mean of n whole ratings moves in steps of 1/n.
 from collections.abc import Iterator
 from fractions import Fraction
 
-from audit.core.findings import Finding
 from audit.core.instruments.instrument import Instrument, trait_title
 from audit.core.printed import Interval
+from audit.core.report_data.findings import Finding
 from audit.core.wording import listed
 from reanalysis.stats.grim import totals
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from audit.core.exhibits import Table
 from audit.core.manifest.claims import Cells, Claim, Figure, Gain, IccPairs, Range
 from audit.core.papers.document import Document, Place
 from audit.core.release import Release
+from audit.core.report_data.exhibits import Table
 from checks.paper._tracing.sources import words_of
 
 _CONTEXT, _TELLING_DIGITS = 70, 3

@@ -15,10 +15,10 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from audit.core.findings import Finding
 from audit.core.manifest.claims import Claim, Figure, Range
 from audit.core.manifest.formula import rounded
 from audit.core.printed import Interval
+from audit.core.report_data.findings import Finding
 from checks.outcome import NotChecked, Outcome
 from checks.paper._figures import Figures, overlap, stands_for
 from checks.paper._findings import examine

@@ -16,10 +16,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from audit.core.errors import Undefined
-from audit.core.findings import Finding
 from audit.core.manifest.claims import Claim, Direction, Gain, Limit, Prior, Rows
 from audit.core.manifest.schema import Design
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.wording import listed
 from checks.outcome import NotChecked, Outcome
 from checks.paper._extents import Extent, Quantified, extent

@@ -15,9 +15,9 @@ Remedy: Release the outputs that the paper used, or correct the figure.
 from dataclasses import replace
 
 from audit.core.errors import Undefined
-from audit.core.findings import ClaimResult, Finding
 from audit.core.manifest.claims import Claim, Statement
 from audit.core.release import Release
+from audit.core.report_data.findings import ClaimResult, Finding
 from checks.outcome import Outcome
 from checks.paper._comparing import Comparable, Comparison, compare
 from checks.paper._figures import Figures

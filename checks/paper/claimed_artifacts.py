@@ -17,9 +17,9 @@ import re
 from collections.abc import Iterator
 
 from audit.core.errors import Undefined
-from audit.core.findings import Finding
 from audit.core.manifest.claims import Artifact, Claim
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding
 from audit.core.source_code.program import Program
 from audit.core.sources.snapshot import Snapshot
 from audit.core.wording import counted, listed

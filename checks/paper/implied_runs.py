@@ -17,9 +17,9 @@ import math
 from collections.abc import Iterator
 
 from audit.core.errors import Undefined
-from audit.core.findings import Finding
 from audit.core.manifest.claims import Claim, IccPair, IccPairs
 from audit.core.manifest.formula import rounded
+from audit.core.report_data.findings import Finding
 from audit.core.wording import counted
 from checks.outcome import NotChecked, Outcome
 from checks.paper._figures import Figures

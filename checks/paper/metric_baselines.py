@@ -21,14 +21,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from audit.core.errors import Undefined
-from audit.core.exhibits import Table
-from audit.core.findings import Finding
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin
 from audit.core.manifest.claims import Cells, Figure, Range, Stated
 from audit.core.manifest.formula import point, rounded
 from audit.core.printed import Interval
 from audit.core.release import Release
+from audit.core.report_data.exhibits import Table
+from audit.core.report_data.findings import Finding
 from checks.outcome import NotChecked, Outcome
 from checks.paper._figures import extremes
 from checks.paper._findings import about

@@ -17,9 +17,9 @@ Remedy: Generate the table from the released data. If it was misread, correct it
 
 from itertools import chain
 
-from audit.core.exhibits import Section
-from audit.core.findings import ClaimResult, Finding
 from audit.core.release import Release
+from audit.core.report_data.exhibits import Section
+from audit.core.report_data.findings import ClaimResult, Finding
 from audit.core.wording import counted
 from checks.outcome import Outcome
 from checks.paper._findings import about

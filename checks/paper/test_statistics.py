@@ -19,10 +19,10 @@ from itertools import product
 from typing import NamedTuple
 
 from audit.core.errors import Undefined
-from audit.core.findings import Finding, Location, Severity
 from audit.core.manifest.claims import ReportedTest
 from audit.core.printed import exact, interval
 from audit.core.release import Release
+from audit.core.report_data.findings import Finding, Location, Severity
 from audit.core.wording import counted
 from checks.outcome import Outcome
 from checks.paper._findings import about, not_covered

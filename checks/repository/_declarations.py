@@ -12,7 +12,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from audit.core.findings import Location
+from audit.core.report_data.findings import Location
 from audit.core.source_code import syntax
 from audit.core.source_code.parsing import Unparsed, parse
 from audit.core.sources.snapshot import Snapshot

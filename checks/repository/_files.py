@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from audit.core import limits
-from audit.core.findings import Location
+from audit.core.inputs import limits
+from audit.core.report_data.findings import Location
 from audit.core.source_code.secrets import redact
 from audit.core.source_code.source import EXCERPT_LENGTH
 from audit.core.sources.snapshot import Snapshot, Unreadable

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-from audit.core.findings import Location
+from audit.core.report_data.findings import Location
 from audit.core.sources.snapshot import Snapshot
 from checks.repository._files import at_root, line_at, texts
 

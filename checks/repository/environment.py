@@ -19,7 +19,7 @@ Remedy:
 
 from collections.abc import Iterator
 
-from audit.core.findings import Finding, Location
+from audit.core.report_data.findings import Finding, Location
 from audit.core.source_code.program import Program
 from audit.core.sources.snapshot import Snapshot
 from audit.core.wording import counted, listed

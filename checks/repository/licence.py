@@ -18,7 +18,7 @@ Remedy:
 
 import re
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.sources.snapshot import Snapshot
 from checks.outcome import Outcome
 from checks.repository._files import at_root, line_at, texts

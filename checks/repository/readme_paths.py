@@ -26,7 +26,7 @@ from collections import defaultdict
 
 from pathspec import GitIgnoreSpec
 
-from audit.core.findings import Finding
+from audit.core.report_data.findings import Finding
 from audit.core.source_code import values
 from audit.core.source_code.files import folders_of, writes_in
 from audit.core.source_code.program import Program

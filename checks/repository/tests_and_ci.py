@@ -18,7 +18,7 @@ Remedy:
 
 import yaml
 
-from audit.core.findings import Finding, Location
+from audit.core.report_data.findings import Finding, Location
 from audit.core.source_code.program import Program
 from audit.core.sources.snapshot import Snapshot
 from checks.outcome import Outcome

@@ -28,7 +28,7 @@ from pathlib import PurePosixPath
 
 from packaging.utils import canonicalize_name
 
-from audit.core.findings import Finding, Severity
+from audit.core.report_data.findings import Finding, Severity
 from audit.core.source_code.program import Program
 from audit.core.source_code.syntax import split, vocabulary
 from audit.core.sources.snapshot import Snapshot

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.exhibits import Section, Table
 from audit.core.wording import counted, listed
 from reanalysis.ablation.backends.providers import ignored_settings
 from reanalysis.ablation.calls import OFF

@@ -8,8 +8,8 @@ import orjson
 from filelock import FileLock, Timeout
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import read_settings_text, validated
 from audit.core.manifest.schema import OWN_MANIFEST
-from audit.core.settings import read_settings_text, validated
 from audit.core.wording import listed
 from reanalysis.ablation import log
 from reanalysis.ablation.backends.registry import shown_spec

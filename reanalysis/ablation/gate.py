@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.core.exhibits import Section, Table
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.scoring import keyed
+from audit.core.report_data.exhibits import Section, Table
 from audit.core.wording import listed
 from reanalysis.ablation.ratings import GATE, answer_sheets
 from reanalysis.pipelines.parts import Part

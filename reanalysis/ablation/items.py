@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin, trait_name
 from audit.core.instruments.scale import plain_words
-from audit.core.settings import parse_toml, read_settings_text, validated
 from audit.core.wording import counted, listed
 from reanalysis.ablation.ratings import option_values
 

@@ -14,7 +14,7 @@ import orjson
 import pandas as pd
 
 from audit.core.errors import AuditError
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 from reanalysis.ablation.calls import Call, Message, Reading, Reply, Result, part_of, read_text
 from reanalysis.ablation.settings import REASONING_TOKENS
 

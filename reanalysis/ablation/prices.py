@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from audit.core.errors import AuditError
-from audit.core.redaction import shown_address
+from audit.core.output.redaction import shown_address
 from reanalysis.ablation.backends.address import base_url_of
 from reanalysis.ablation.backends.base import Connection
 from reanalysis.ablation.backends.registry import is_local

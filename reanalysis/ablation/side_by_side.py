@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Section, Table
 
 
 def side_by_side(analyses: Mapping[str, Analysis]) -> Analysis:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
 from audit.core.errors import AuditError
 from audit.core.manifest.schema import Design
-from audit.core.progress import progress
+from audit.core.output.progress import progress
+from audit.core.report_data.analysis import Analysis
 from audit.core.wording import listed
 from reanalysis.ablation.accounting import account
 from reanalysis.ablation.backends.address import base_url_of

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit.core.analysis import Verdict
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.analysis import Verdict
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import counted, listed
 from reanalysis.pipelines.comparisons.contrasts import FAMILY_WISE, adjusted
 from reanalysis.pipelines.comparisons.rules import factor_matters

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from audit.core.errors import AuditError
-from audit.core.exhibits import Table
+from audit.core.report_data.exhibits import Table
 from audit.core.wording import listed
 from reanalysis.pipelines.options import Options
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
-from audit.core.exhibits import Section
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Section
 from reanalysis.pipelines.labels import headed
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from importlib import import_module
 
-from audit.core.analysis import Analysis
 from audit.core.errors import Undefined
 from audit.core.release import Release
+from audit.core.report_data.analysis import Analysis
 from audit.core.wording import listed
 from reanalysis.pipelines.comparisons.personas import with_personas
 from reanalysis.pipelines.descriptives.pipeline import describe

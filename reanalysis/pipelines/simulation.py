@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
 from audit.core.errors import AuditError
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import counted, listed
 from reanalysis.pipelines.before_after import simulation as before_after
 from reanalysis.pipelines.contexts import simulation as contexts

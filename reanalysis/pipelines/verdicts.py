@@ -8,10 +8,10 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
-from audit.core.analysis import Verdict
 from audit.core.errors import Undefined
 from audit.core.manifest.schema import Conclusion
 from audit.core.release import Release
+from audit.core.report_data.analysis import Verdict
 from audit.core.wording import listed
 
 Outcome = Literal["holds", "does not hold", "cannot tell"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from audit.core.exhibits import Table
+from audit.core.report_data.exhibits import Table
 from reports.figures.canvas import FONTS, LINE, MUTED, Canvas, Panel, styled, wrapped
 from reports.figures.heatmap import Heatmap
 from reports.figures.lanes import Lanes

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from audit.core.exhibits import Figure
+from audit.core.report_data.exhibits import Figure
 from reports.figures.canvas import INK, LINE, MUTED, WIDTH, Canvas, Panel, width_of, wrapped
 from reports.figures.points import Point, extent, grouped, rounding
 from reports.plain import sentence, value_text

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import Any, NamedTuple
 
-from audit.core.exhibits import Figure
+from audit.core.report_data.exhibits import Figure
 from reports.figures.canvas import INK, LINE, MUTED, RULE, WIDTH, Canvas, Panel, width_of, wrapped
 from reports.figures.points import Point, extent, grouped, rounding
 from reports.plain import value_text

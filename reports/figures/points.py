@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from audit.core.exhibits import Figure
+from audit.core.report_data.exhibits import Figure
 from reports.plain import one_line, value_text
 
 

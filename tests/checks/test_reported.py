@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from audit.core.findings import CheckDoc, CheckResult, Finding, Location
+from audit.core.report_data.findings import CheckDoc, CheckResult, Finding, Location
 from audit.core.tables import conform
 from checks.reported import judge
 from tests.support.miniature import release_of, tables_of

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from audit.core import limits
 from audit.core.catalogue.entries import FOLDER
+from audit.core.inputs import limits
 from checks.data import run_counts
 from tests.support.commands import audit
 from tests.support.repositories import blob_file, commit, served, write

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from audit import api
-from audit.core import redaction
+from audit.core.output import redaction
 from tests.support.ablations import short_items
 from tests.support.commands import audit
 from tests.support.endpoint import failure, serving

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from audit import api
-from audit.core import output
-from audit.core.output import write_outputs
+from audit.core.output import folder as output_folder
+from audit.core.output.folder import write_outputs
 from audit.core.sources.targets import open_target
 from tests.support.commands import audit
 from tests.support.repositories import commit, served, write
@@ -51,14 +51,14 @@ def test_the_folder_holds_one_runs_outputs_and_the_users_files(tmp_path):
 
 def test_a_failed_write_leaves_the_last_run_whole(tmp_path, monkeypatch):
     write_outputs(tmp_path, {"a": "1", "b": "1"})
-    save = output._save
+    save = output_folder._save
 
     def disk_fills(content, path):
         if path.name == "b":
             raise OSError(28, "No space left on device")
         return save(content, path)
 
-    monkeypatch.setattr(output, "_save", disk_fills)
+    monkeypatch.setattr(output_folder, "_save", disk_fills)
     with pytest.raises(api.AuditError, match="No space"):
         write_outputs(tmp_path, {"a": "2", "b": "2"})
     assert held(tmp_path) == {"a": b"1", "b": b"1"}

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from audit import api
-from audit.core.analysis import Verdict
+from audit.core.report_data.analysis import Verdict
 from checks.registry import all_checks
 from reanalysis.pipelines import run
 from reports.review import Review

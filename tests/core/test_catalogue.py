@@ -5,7 +5,7 @@ import pytest
 from audit import api
 from audit.core.catalogue import entries
 from audit.core.loaders.load import instrument_of
-from audit.core.locating import catalogue_entry
+from audit.core.opening.locating import catalogue_entry
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from audit.core.data_frames import open_frame
 from audit.core.errors import AuditError
 from audit.core.loaders.load import load_tables
 from audit.core.manifest.files import given_manifest
+from audit.core.opening.data_frames import open_frame
 
 
 def tables_of(frame, manifest=None):

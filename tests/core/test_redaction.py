@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import pandas as pd
 import pytest
 
-from audit.core import redaction
 from audit.core.errors import AuditError
-from audit.core.findings import Finding, Location
-from audit.core.redaction import redacted, remember_keys_in, remember_secret, shown_address, shown_path
+from audit.core.output import redaction
+from audit.core.output.redaction import redacted, remember_keys_in, remember_secret, shown_address, shown_path
+from audit.core.report_data.findings import Finding, Location
 
 BODY = "".join(random.Random(0).choices(string.ascii_letters + string.digits, k=24))
 KEY = f"sk-proj-{BODY}"

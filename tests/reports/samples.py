@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from audit.core.analysis import Analysis, Verdict
-from audit.core.exhibits import Figure, Section, Table
-from audit.core.findings import (
+from audit.core.report_data.analysis import Analysis, Verdict
+from audit.core.report_data.exhibits import Figure, Section, Table
+from audit.core.report_data.findings import (
     CheckDoc,
     CheckResult,
     ClaimResult,
@@ -16,7 +16,7 @@ from audit.core.findings import (
     ReportedResult,
     WaiverResult,
 )
-from audit.core.provenance import (
+from audit.core.report_data.provenance import (
     DataInfo,
     FileInfo,
     GroupInfo,

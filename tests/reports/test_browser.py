@@ -5,8 +5,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from audit.core.analysis import Analysis
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Figure, Section, Table
 from reports.html import analysis_page, report_page, review_page
 from tests.reports import samples
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audit.core.exhibits import Figure, Table
+from audit.core.report_data.exhibits import Figure, Table
 from reports.figures.drawing import draw, standalone
 from reports.figures.lanes import STYLES
 from tests.reports import samples

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from audit.core.exhibits import Table
-from audit.core.findings import ChecklistItem
-from audit.core.unprintable import visible
+from audit.core.output.unprintable import visible
+from audit.core.report_data.exhibits import Table
+from audit.core.report_data.findings import ChecklistItem
 from reports.html import analysis_page, report_page, review_page
 from tests.reports import samples
 

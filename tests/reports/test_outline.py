@@ -1,4 +1,4 @@
-from audit.core.provenance import Understanding
+from audit.core.report_data.provenance import Understanding
 from reports.outline import Outline, by_model
 from tests.reports.samples import checked, finding, report
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.core.unprintable import visible
+from audit.core.output.unprintable import visible
 from reports.plain import one_line, percent, shortened, value_text
 
 

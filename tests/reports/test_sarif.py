@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import jsonschema
 import pytest
 
-from audit.core.findings import Location, Report
+from audit.core.report_data.findings import Location, Report
 from reports.sarif import report_sarif
 from tests.reports import samples
 

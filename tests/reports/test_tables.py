@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.core.exhibits import Table
+from audit.core.report_data.exhibits import Table
 from reports.tables import columns, csv_path, csv_text
 from tests.reports.samples import ACTIVE_CHARACTERS
 

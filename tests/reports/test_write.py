@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from audit.core.errors import AuditError
-from audit.core.findings import Report
-from audit.core.output import write_outputs
+from audit.core.output.folder import write_outputs
+from audit.core.report_data.findings import Report
 from reports.write import report_files, write_analysis
 from tests.reports import samples
 

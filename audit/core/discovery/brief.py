@@ -13,7 +13,7 @@ from audit.core.manifest.groups import Group
 from audit.core.manifest.recipes.library import Shape as RecipeShape
 from audit.core.manifest.recipes.library import recipes_markdown, reference_markdown
 from audit.core.manifest.schema import Manifest
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 from audit.core.release import Release
 from audit.core.wording import counted, listed
 

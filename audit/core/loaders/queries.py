@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import validated
 from audit.core.loaders.batches import sources
 from audit.core.loaders.cells import ROW, Cells, Place
 from audit.core.loaders.coded import Coded
@@ -19,7 +20,6 @@ from audit.core.loaders.grids import Grid
 from audit.core.loaders.members import Members
 from audit.core.loaders.settings_files import SettingsFiles
 from audit.core.manifest.groups import FIELDS, Group
-from audit.core.settings import validated
 from audit.core.sources.snapshot import Snapshot
 from audit.core.sql.confined import QueryFailed, run_query
 from audit.core.sql.quoting import column_names

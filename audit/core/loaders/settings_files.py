@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.loaders.coded import Coded, as_text
 from audit.core.loaders.fields import SETTINGS
 from audit.core.loaders.members import Members

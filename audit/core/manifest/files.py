@@ -6,9 +6,9 @@ from typing import Any
 
 import tomli_w
 
+from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.manifest.schema import NAMED_LISTS, VERSION, Manifest
-from audit.core.settings import parse_toml, read_settings_text, validated
-from audit.core.unprintable import escaped
+from audit.core.output.unprintable import escaped
 
 _HEADER = """\
 # How trait-audit understood this release. Correct it, and pass it back with --manifest.

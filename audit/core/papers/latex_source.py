@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
-from audit.core.limits import mebibytes
+from audit.core.inputs.limits import mebibytes
 from audit.core.papers.document import MAX_TEXT_BYTES, Place, UnreadablePaper
 
 # Gives the text of a path, or None where there is no such file.

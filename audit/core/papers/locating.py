@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from audit.core.errors import AuditError
-from audit.core.limits import mebibytes
+from audit.core.inputs.limits import mebibytes
+from audit.core.inputs.text import decode
 from audit.core.papers.document import (
     MAX_PDF_BYTES,
     MAX_TEXT_BYTES,
@@ -20,7 +21,6 @@ from audit.core.papers.latex_source import Opener
 from audit.core.papers.markdown import read_markdown
 from audit.core.papers.pdf import read_pdf
 from audit.core.sources.snapshot import Snapshot, Unreadable
-from audit.core.text import decode
 from audit.core.wording import listed
 
 MOST_PAPERS = 6

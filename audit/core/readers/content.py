@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from audit.core import limits
+from audit.core.inputs import limits
+from audit.core.inputs.text import decode
 from audit.core.manifest.groups import Format
-from audit.core.text import decode
 from audit.core.wording import counted
 
 # A line number and the cells that start on it.

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.readers.content import Content, Malformed, Row, Table, is_utf16, text_of
 from audit.core.readers.headers import LOOK_AHEAD, find_table
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.readers.content import Content, Malformed, OverLimit, first_lines, text_of
 from audit.core.wording import counted
 

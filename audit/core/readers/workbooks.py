@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from typing import Any
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.readers.content import (
     Content,
     Malformed,

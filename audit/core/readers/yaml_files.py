@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.readers.content import Content, Malformed, OverLimit, cell_text, text_of
 
 # As in JSON. So `no` stays a word, and `3.50` keeps its printed precision.

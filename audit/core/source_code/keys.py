@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from audit.core.findings import Location
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.scale import plain_words
+from audit.core.report_data.findings import Location
 from audit.core.source_code.item_lists import Label
 
 # The share of a questionnaire that a key must cover to be its key. Some items are fillers.

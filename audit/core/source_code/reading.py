@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.source_code.idioms import normalised
 from audit.core.source_code.javascript import parse_javascript
 from audit.core.source_code.notebooks import Cell, code_cells

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from audit.core.findings import Location
+from audit.core.report_data.findings import Location
 from audit.core.source_code import secrets, syntax
 
 EXCERPT_LENGTH = 200

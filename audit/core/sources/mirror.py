@@ -8,9 +8,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from audit.core.errors import SourceUnavailable
+from audit.core.output.progress import progress
+from audit.core.output.redaction import shown_address
 from audit.core.places import cache_root
-from audit.core.progress import progress
-from audit.core.redaction import shown_address
 from audit.core.sources.repository import COMMIT_ID, Repository, complaint, gitpython
 
 _WAY_OUT = "Get a copy some other way and pass it with --from PATH"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from audit.core.errors import AuditError
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 from audit.core.sources.snapshot import LINK, Entry, Snapshot, Unreadable, path_text
 from audit.core.wording import listed
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from audit.core import limits
 from audit.core.errors import AuditError
-from audit.core.output_record import MANIFEST, SIGNS, own_files
+from audit.core.inputs import limits
+from audit.core.inputs.text import decode
+from audit.core.output.record import MANIFEST, SIGNS, own_files
+from audit.core.output.redaction import remember_keys_in
 from audit.core.places import OUTPUT_MARK
-from audit.core.redaction import remember_keys_in
-from audit.core.text import decode
 
 LINK = "a symbolic link, which is never followed"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from audit.core.errors import AuditError, SourceUnavailable
-from audit.core.redaction import redacted, shown_address, shown_path
+from audit.core.output.redaction import redacted, shown_address, shown_path
 from audit.core.sources.folder import FolderSnapshot
 from audit.core.sources.mirror import mirror
 from audit.core.sources.repository import (

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 from typing import Any
 
-from audit.core.findings import SEVERITIES, Finding, Location, Severity
+from audit.core.report_data.findings import SEVERITIES, Finding, Location, Severity
 from audit.core.source_code import syntax
 from audit.core.source_code.program import Program
 from audit.core.source_code.secrets import redact

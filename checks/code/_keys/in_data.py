@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from audit.core.findings import Location
 from audit.core.instruments.library import named_in
 from audit.core.readers.content import Malformed, Table, text_of
 from audit.core.readers.files import extension, read_file
+from audit.core.report_data.findings import Location
 from audit.core.source_code.item_lists import TRAIT_WORDS
 from audit.core.source_code.key_finding import MAY_HOLD_KEY, keys_in
 from audit.core.source_code.keys import CodeKey

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 
-from audit.core.findings import Finding, Location, Severity
+from audit.core.report_data.findings import Finding, Location, Severity
 from audit.core.wording import listed
 from checks.paper._tracing.entries import Entry, TracedTable
 from checks.paper._tracing.showing import found_text

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from audit.core.findings import Location
 from audit.core.manifest.claims import Claim, PrintedTable, cells_of
 from audit.core.papers.marks import Ending
 from audit.core.printed import exact, figure_in
+from audit.core.report_data.findings import Location
 
 # A figure is called different only where this share of its series agrees, and at least this many figures.
 AGREEING_SHARE, FEWEST_AGREEING = 0.75, 3

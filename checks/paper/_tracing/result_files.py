@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from audit.core.findings import Location
 from audit.core.papers.layout import layout_of
 from audit.core.papers.markdown import read_markdown
 from audit.core.printed import figure_in
 from audit.core.readers.content import Malformed, Table, text_of
 from audit.core.readers.files import extension, format_of, read_file
 from audit.core.release import Release
+from audit.core.report_data.findings import Location
 from audit.core.sources.snapshot import Snapshot
 from audit.core.wording import counted
 from checks.paper._tracing.sources import Factor, Source, words_of

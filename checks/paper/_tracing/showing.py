@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
-from audit.core.exhibits import Table
 from audit.core.manifest.claims import cells_of
 from audit.core.papers.marks import MARKS
+from audit.core.report_data.exhibits import Table
 from audit.core.wording import counted, listed
 from checks.paper._tracing.entries import Entry, TracedTable
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.core.findings import Location
 from audit.core.papers.marks import Ending
+from audit.core.report_data.findings import Location
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _FOOTNOTE = re.compile(r"\^[a-z*∗†‡]\b")

@@ -7,7 +7,7 @@ from typing import Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from audit.core.errors import AuditError
-from audit.core.redaction import remember_secret, shown_address
+from audit.core.output.redaction import remember_secret, shown_address
 from reanalysis.ablation.backends.base import Connection
 
 _OPENAI_URL = "https://api.openai.com/v1"

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from audit.core.errors import AuditError
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 from reanalysis.ablation.backends.address import NO_KEY, Address
 from reanalysis.ablation.backends.base import Rejected, Transient
 from reanalysis.ablation.backends.thoughts import split_thought

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
 from audit.core.manifest.base import Part
 from audit.core.manifest.schema import Manifest
+from audit.core.report_data.analysis import Analysis
 from reanalysis.ablation.calls import Unit
 from reanalysis.ablation.settings import Settings
 

@@ -1,6 +1,6 @@
 """The corrected results, as the report lays them out."""
 
-from audit.core.exhibits import Figure
+from audit.core.report_data.exhibits import Figure
 from reanalysis.pipelines.before_after import trivial
 from reanalysis.pipelines.before_after.exhibit import Chapter, Exhibit
 

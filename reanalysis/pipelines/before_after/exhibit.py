@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from audit.core.errors import Undefined
-from audit.core.exhibits import Figure, Table
+from audit.core.report_data.exhibits import Figure, Table
 from reanalysis.pipelines.before_after.results import Results
 from reanalysis.pipelines.labels import names
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from audit.core.analysis import Analysis, Verdict
 from audit.core.errors import Undefined
-from audit.core.exhibits import Section
+from audit.core.report_data.analysis import Analysis, Verdict
+from audit.core.report_data.exhibits import Section
 from audit.core.wording import listed
 from reanalysis.pipelines import corrections
 from reanalysis.pipelines.before_after import chapters

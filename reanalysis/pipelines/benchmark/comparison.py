@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.tables import Tables
 from audit.core.wording import counted
 from reanalysis.pipelines.benchmark.accuracy import (

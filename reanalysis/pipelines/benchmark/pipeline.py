@@ -1,7 +1,7 @@
 """The re-analysis of attempts at benchmark questions."""
 
-from audit.core.analysis import Analysis
-from audit.core.exhibits import Section
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Section
 from reanalysis.pipelines.benchmark.accuracy import CORRECTIONS
 from reanalysis.pipelines.benchmark.comparison import attempts_part
 from reanalysis.pipelines.benchmark.questions import questions_part

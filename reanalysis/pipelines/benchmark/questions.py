@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.exhibits import Section, Table
 from audit.core.wording import counted
 from reanalysis.pipelines.benchmark.accuracy import conflicting
 from reanalysis.pipelines.parts import Part

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
 from audit.core.instruments.instrument import trait_title
 from audit.core.release import Release
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import counted, listed
 from reanalysis.pipelines.comparisons.contrasts import MOST_LEVELS, MOST_PAIRWISE, of_personas
 from reanalysis.pipelines.comparisons.measures import ITEM_MEAN, ONE_ITEM, STORED

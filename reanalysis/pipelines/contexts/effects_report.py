@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import counted
 from reanalysis.pipelines.contexts.effects import Effects, gathered
 from reanalysis.pipelines.contexts.effects_wording import caveats_of, headlines_of

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from audit.core.analysis import Analysis, Verdict
 from audit.core.errors import Undefined
-from audit.core.exhibits import Table
+from audit.core.report_data.analysis import Analysis, Verdict
+from audit.core.report_data.exhibits import Table
 from audit.core.tables import Tables
 from audit.core.wording import listed
 from reanalysis.pipelines.benchmark import accuracy

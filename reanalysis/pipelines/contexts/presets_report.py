@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from audit.core.errors import Undefined
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from reanalysis.pipelines.comparisons.measures import of_answers
 from reanalysis.pipelines.comparisons.personas import ORDER_INFERRED, persona_levels
 from reanalysis.pipelines.contexts.presets import (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit.core.errors import Undefined
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.tables import Tables
 from audit.core.wording import counted
 from reanalysis.pipelines.contexts.reasoning import NO_TABLE, Reasoning, reasoning

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from reanalysis.pipelines.contexts.effects import Effects
 from reanalysis.pipelines.descriptives.profiles import has_profile
 from reanalysis.pipelines.options import Options

@@ -1,6 +1,6 @@
 """The analysis of any design: contrasts, the evidence on measurement, and the scores."""
 
-from audit.core.analysis import Analysis, Verdict
+from audit.core.report_data.analysis import Analysis, Verdict
 from audit.core.wording import counted
 from reanalysis.pipelines.benchmark import accuracy
 from reanalysis.pipelines.benchmark.comparison import attempts_part

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.exhibits import Section, Table
 from audit.core.tables import Tables
 from audit.core.wording import counted
 from reanalysis.pipelines.descriptives.profiles import has_profile, icc_intervals

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from reanalysis.pipelines.comparisons.measures import ITEM_MEAN, ONE_ITEM, Measured

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import listed
 from reanalysis.pipelines.evidence import Evidence
 from reanalysis.pipelines.labels import names, varying

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.release import Release
 from audit.core.source_code.parsing import Unparsed, parse
 from checks.engine import Engine

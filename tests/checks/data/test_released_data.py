@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from audit.core.opening import open_release
+from audit.core.opening.stages import open_release
 from tests.support.faults import outcome
 from tests.support.miniature import findings
 

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from audit.core import limits
+from audit.core.inputs import limits
 from tests.support.invented import workbook
 from tests.support.loading import declared
 

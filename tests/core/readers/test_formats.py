@@ -15,7 +15,7 @@ import pytest
 import yaml
 from pyarrow import parquet
 
-from audit.core import limits
+from audit.core.inputs import limits
 from audit.core.readers.content import Malformed, OverLimit
 from audit.core.readers.files import read_file
 from tests.support.loading import declared

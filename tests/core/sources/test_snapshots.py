@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from audit.core import limits
 from audit.core.errors import AuditError
-from audit.core.output import write_outputs
+from audit.core.inputs import limits
+from audit.core.output.folder import write_outputs
 from audit.core.sources.snapshot import Unreadable
 from audit.core.sources.targets import open_target
 from tests.support.repositories import blob_file, commit, git, write

@@ -7,13 +7,13 @@ from typing import Self
 
 import pandas as pd
 
-from audit.core.analysis import Analysis
 from audit.core.catalogue.entries import entry
 from audit.core.errors import AuditError
 from audit.core.instruments.replies import parse_choice
-from audit.core.locating import open_catalogued
 from audit.core.manifest.groups import Group
 from audit.core.manifest.schema import Design
+from audit.core.opening.locating import open_catalogued
+from audit.core.report_data.analysis import Analysis
 from audit.core.tables import conform
 from audit.core.wording import listed, split_names
 from reanalysis.ablation.calls import Call, Reading, Script, Unit, ask, system, user

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.exhibits import Section, Table
 from reanalysis.ablation.protocols.questionnaire.presets import NONE
 from reanalysis.ablation.settings import derived_seed
 from reanalysis.pipelines.benchmark.accuracy import ALL_TASKS, CORRECTIONS, differences

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import counted, listed
 from reanalysis.ablation.protocols.bfi_adapt.script import ORIGINAL
 from reanalysis.ablation.protocols.bfi_adapt.sheets import ANSWERED_SHARE

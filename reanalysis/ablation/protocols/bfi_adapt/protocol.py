@@ -8,13 +8,13 @@ from typing import Literal, Self
 import pandas as pd
 from pydantic import Field
 
-from audit.core.analysis import Analysis
 from audit.core.catalogue.entries import entry
 from audit.core.errors import AuditError
-from audit.core.locating import open_catalogued
+from audit.core.inputs.settings import validated
 from audit.core.manifest.groups import Group
 from audit.core.manifest.schema import Design
-from audit.core.settings import validated
+from audit.core.opening.locating import open_catalogued
+from audit.core.report_data.analysis import Analysis
 from audit.core.wording import listed, split_names
 from reanalysis.ablation.calls import OFF, Unit
 from reanalysis.ablation.gate import questionnaire_gate

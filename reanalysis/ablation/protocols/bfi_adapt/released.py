@@ -5,8 +5,8 @@ import json
 from typing import Any
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import validated
 from audit.core.instruments.library import builtin, trait_name
-from audit.core.settings import validated
 from audit.core.sources.snapshot import Snapshot, Unreadable
 from reanalysis.ablation.protocols.bfi_adapt.wording import LEGEND_LINE, Wording, own_wording
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.exhibits import Section, Table
 from reanalysis.ablation.protocols.bfi_adapt.script import ORIGINAL
 from reanalysis.pipelines.parts import Part
 from reanalysis.stats.contrasts import NO_SPREAD, Sample, ratio

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import Field
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import validated
 from audit.core.instruments.library import builtin
-from audit.core.settings import validated
 from audit.core.wording import listed, split_names
 from reanalysis.ablation.items import read_items
 from reanalysis.ablation.protocols.questionnaire.arms import Name, chosen_arms, known_arms

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, StrictBool, model_validator
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.manifest.base import Part
-from audit.core.settings import parse_toml, read_settings_text, validated
 from audit.core.wording import listed
 from reanalysis.ablation.ratings import GATE, PROBE
 

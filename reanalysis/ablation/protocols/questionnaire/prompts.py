@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.instruments.instrument import Instrument, trait_title
 from audit.core.manifest.base import Part
-from audit.core.settings import parse_toml, read_settings_text, validated
 from reanalysis.ablation.ratings import option_values
 
 # Only {word} is a placeholder, so a prompt may show JSON with no escaping.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from audit.core.analysis import Analysis
 from audit.core.errors import AuditError
-from audit.core.exhibits import Section
+from audit.core.inputs.settings import validated
 from audit.core.instruments.instrument import BIG_FIVE, Instrument
 from audit.core.manifest.schema import Design
-from audit.core.settings import validated
+from audit.core.report_data.analysis import Analysis
+from audit.core.report_data.exhibits import Section
 from audit.core.wording import counted, listed, split_names
 from reanalysis.ablation.calls import OFF, Unit
 from reanalysis.ablation.gate import questionnaire_gate

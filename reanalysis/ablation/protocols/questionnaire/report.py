@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from audit.core.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import listed
 from reanalysis.ablation.protocols.questionnaire.comparisons import OVERALL, Comparisons, partners
 from reanalysis.ablation.protocols.questionnaire.effects import Effects

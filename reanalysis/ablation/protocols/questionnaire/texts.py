@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from audit.core.errors import AuditError
-from audit.core.settings import parse_toml, read_settings_text, validated
+from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.wording import counted
 from reanalysis.ablation.items import table_rows
 from reanalysis.ablation.protocols.questionnaire.arms import Name

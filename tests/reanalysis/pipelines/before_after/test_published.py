@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from audit import api
-from audit.core.opening import open_release
+from audit.core.opening.stages import open_release
 from reanalysis.pipelines.registry import statistics
 
 LABELS = ["model", "event", "trait", "bucket", "envelope_bin", "baseline_sum", "post_sum"]

@@ -8,7 +8,8 @@ from platform import python_version
 import pandas as pd
 
 from audit.core.manifest.groups import Doubt, Group
-from audit.core.provenance import (
+from audit.core.release import Release
+from audit.core.report_data.provenance import (
     DataInfo,
     FileInfo,
     GroupInfo,
@@ -17,7 +18,6 @@ from audit.core.provenance import (
     RunInfo,
     Understanding,
 )
-from audit.core.release import Release
 from audit.core.wording import counted, listed
 
 _PACKAGES = (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from audit.core.exhibits import Section, Table
+from audit.core.report_data.exhibits import Section, Table
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """What a release says of itself: in `trait-audit.toml` at its root, or else in those of its folders."""
 
 from audit.core.errors import AuditError
+from audit.core.inputs.settings import check_size
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin
 from audit.core.manifest.files import parse_manifest
 from audit.core.manifest.groups import Group
 from audit.core.manifest.patterns import literal
 from audit.core.manifest.schema import OWN_MANIFEST, Design, Manifest
-from audit.core.settings import check_size
 from audit.core.sources.snapshot import Snapshot, Unreadable
 
 

@@ -17,9 +17,9 @@ from filelock import FileLock
 from audit.core.errors import AuditError
 from audit.core.manifest.files import to_toml
 from audit.core.manifest.schema import Manifest
-from audit.core.output_record import MANIFEST, Record, own_files, read_record, record_text
+from audit.core.output.record import MANIFEST, Record, own_files, read_record, record_text
+from audit.core.output.redaction import redacted
 from audit.core.places import OUTPUT_DRAFTS, OUTPUT_MARK
-from audit.core.redaction import redacted
 from audit.core.wording import listed
 
 # Text is written as it is, so render it from redacted values. A data frame is written as Parquet.

@@ -8,8 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from audit.core import cache
-from audit.core.data_frames import open_frame
 from audit.core.discovery.discover import discover
 from audit.core.discovery.verify import verify
 from audit.core.errors import AuditError, SourceUnavailable
@@ -17,11 +15,13 @@ from audit.core.instruments.library import builtin
 from audit.core.loaders.calls import read_calls
 from audit.core.loaders.load import load_tables
 from audit.core.loaders.members import Members
-from audit.core.locating import catalogue_entry, open_catalogued
 from audit.core.manifest.files import given_manifest, overlay, without_queries
 from audit.core.manifest.schema import OWN_MANIFEST, Manifest
-from audit.core.own_manifests import own_manifest
-from audit.core.progress import progress
+from audit.core.opening import cache
+from audit.core.opening.data_frames import open_frame
+from audit.core.opening.locating import catalogue_entry, open_catalogued
+from audit.core.opening.own_manifests import own_manifest
+from audit.core.output.progress import progress
 from audit.core.release import Release
 from audit.core.sources.snapshot import Snapshot
 from audit.core.sources.targets import parse_target

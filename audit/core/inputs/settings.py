@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from audit.core import limits
 from audit.core.errors import AuditError
-from audit.core.text import decode
+from audit.core.inputs import limits
+from audit.core.inputs.text import decode
 from audit.core.wording import listed
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -21,7 +21,6 @@ from audit.core.tables import COLUMNS, Tables
 _STORED = [name for name in COLUMNS if name != "calls"]
 # Each row group would repeat the dictionary of paths, and nothing here skips rows by their statistics.
 _READ_WHOLE = {"row_group_size": 2**26, "write_statistics": False}
-_PACKAGES = ("audit", "checks", "reanalysis")
 
 
 def place_for(snapshot: Snapshot, manifest: Manifest) -> Path:
@@ -84,12 +83,7 @@ def _verified(file: Path, checksums: dict[str, int]) -> bytes:
 
 @cache
 def _code_version() -> str:
-    """The source itself, since an install from git can change with no new version number."""
-    root = Path(__file__).parents[2]
-    files = [
-        file
-        for package in _PACKAGES
-        for kind in ("py", "toml")
-        for file in (root / package).rglob(f"*.{kind}")
-    ]
+    """The core's source itself, since an install from git can change with no new version number."""
+    core = Path(__file__).parents[1]
+    files = [file for kind in ("py", "toml") for file in core.rglob(f"*.{kind}")]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from audit.core.redaction import redacted, shown_path
+from audit.core.output.redaction import redacted, shown_path
 
 
 def command_line(words: Iterable[object], options: Mapping[str, object]) -> str:

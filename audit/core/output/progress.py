@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from audit.core.redaction import redacted
+from audit.core.output.redaction import redacted
 
 Update = Callable[[float, float | None], None]
 

@@ -1,0 +1,1 @@
+"""What all input shares: its limits, its decoding, and clear errors for what a user wrote."""

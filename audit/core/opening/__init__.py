@@ -1,0 +1,1 @@
+"""From a target to a release. Start at `stages.open_release`."""

@@ -1,0 +1,1 @@
+"""What a report holds, as data: findings, tables, figures, and what was read."""
