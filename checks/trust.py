@@ -14,7 +14,7 @@ def hold_back(release: Release, check: str, findings: list[Finding]) -> None:
     """For the findings of a data check. One that names no file may rest on any group."""
     groups = [one for one in release.manifest.groups if one.skip is None and one.kind != "unknown"]
     with_runs = [one for one in groups if one.holds_runs and one.population == "model"]
-    guessed = {one.name for one in with_runs if one.trust == "guessed"}
+    guessed = set(release.guessed())
     inferred = {one.name for one in with_runs if one.scale_inferred and one.trust != "declared"}
     doubted = set(release.doubts("kind", "answers", "items", "scale", "key", "factors", "roles", "scores"))
     runs = release.tables.runs

@@ -72,10 +72,7 @@ def _finding(
         notes += ["What was not read may explain this.", *caveats]
     if claim.reading:
         severity = "note"
-    if any(
-        group.trust == "guessed" and group.holds_runs and group.skip is None
-        for group in release.manifest.groups
-    ):
+    if release.guessed():
         severity = "note"
         notes.append("How some files were read is a guess that nothing confirms, and may explain this.")
     if release.off_pin:

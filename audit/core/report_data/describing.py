@@ -140,10 +140,7 @@ def _gaps(release: Release) -> list[str]:
 def _understanding(release: Release) -> Understanding:
     files = release.tables.files
     doubted = release.doubts()
-    unsure = [
-        *doubted,
-        *(one.name for one in release.manifest.groups if one.holds_runs and one.trust == "guessed"),
-    ]
+    unsure = [*doubted, *release.guessed()]
     read = files[files["status"] == "read"]
     results = len(read) + int(files["unread_results"].sum())
     paths = files.groupby("group")["path"].agg(list).to_dict()
