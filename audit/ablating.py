@@ -14,18 +14,19 @@ from audit.core.inputs.settings import validated
 from audit.core.manifest.files import to_toml
 from audit.core.manifest.schema import OWN_MANIFEST
 from audit.core.opening.stages import open_release
-from audit.core.output.redaction import redacted, shown_address, shown_path
+from audit.core.output.redaction import redacted, shown_address, shown_path, without_keys
 from audit.core.report_data.analysis import Analysis
 from audit.core.report_data.commands import command_line
 from audit.core.report_data.describing import provenance
 from audit.core.report_data.provenance import Provenance, ReleaseInfo
+from audit.core.wording import listed
 from audit.results import Analysed, Loaded
 from reanalysis.ablation import folder
 from reanalysis.ablation.backends.base import Connection
 from reanalysis.ablation.backends.registry import full_spec, is_local, shown_spec
 from reanalysis.ablation.plan import Plan
 from reanalysis.ablation.prices import Price, listed_price
-from reanalysis.ablation.protocols.base import Stored
+from reanalysis.ablation.protocols.base import Protocol, Stored
 from reanalysis.ablation.protocols.registry import configured, protocol_class
 from reanalysis.ablation.runner import Pace
 from reanalysis.ablation.settings import Settings, Shard
@@ -75,7 +76,8 @@ def ablate(
     A run that stops early gives a result whose `exit_status()` is 3. A dry run gives its plan, and needs no
     `model` or `out`. Otherwise `approve` sees the plan before any call, and may raise to stop.
     """
-    design, specs = configured(protocol, options, offline), [full_spec(each) for each in _several(model)]
+    design, hidden = _keyless(configured(protocol, options, offline))
+    specs = [full_spec(each) for each in _several(model)]
     models = [shown_spec(spec) for spec in specs]
     if not dry_run and not (models and out):
         raise AuditError("--model and --out are needed, except with --dry-run.")
@@ -118,6 +120,7 @@ def ablate(
     plan = Study(design, folder.continued(place, wanted) if place else wanted, place).plan(
         connections, prices
     )
+    plan.notes.extend(hidden)
     if dry_run or not place:
         return plan
     approve(plan)
@@ -145,6 +148,16 @@ def merge(shards: Iterable[Place], *, out: Place) -> Ablated:
         study = Study(design, settings, Path(out))
         command = command_line(["ablate", "merge", *folders], {})
         return Ablated(*_report(Path(out), study, study.missing(settings.models), command))
+
+
+def _keyless(design: Protocol) -> tuple[Protocol, list[str]]:
+    """With a note for the plan. The log holds what was sent, so a key is hidden before either sees it."""
+    fields = design.model_dump(mode="json", exclude_defaults=True)
+    if (hidden := without_keys(fields)) is fields:
+        return design, []
+    where = listed(name for name in fields if hidden[name] != fields[name])
+    note = f"What looks like an API key in the {where} is hidden, in the prompts too."
+    return validated(type(design), hidden, ""), [note]
 
 
 def _several(given: OneOrMore) -> list[str]:

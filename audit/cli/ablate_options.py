@@ -141,7 +141,7 @@ def finish(result: "Ablated", out: Path) -> NoReturn:
     from reports.terminal import show_analysis
 
     show_analysis(result.analysis, result.provenance, Console())
-    click.echo(f"\nThe log and the report are kept in {click.format_filename(out)}.")
+    _say(f"\nThe log and the report are kept in {click.format_filename(out)}.")
     sys.exit(result.exit_status())
 
 

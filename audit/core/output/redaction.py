@@ -58,6 +58,11 @@ def redacted(value: Value) -> Value:
     return _Redactor.current().anything(value)
 
 
+def without_keys(value: Value) -> Value:
+    """Hides only what has a key's shape, so the result is the same in every process and on every machine."""
+    return _KeyRedactor(frozenset(), "").anything(value)
+
+
 def remember_secret(secret: str) -> None:
     """Hide this exact text from now on, whatever its shape: a key that was given, which a server may echo."""
     global _remembered
@@ -115,6 +120,11 @@ def _numbered(key: str) -> str:
     return f"[hidden-{hashlib.sha256(key.encode()).hexdigest()[:6]}]"
 
 
+def _keys_numbered(text: str) -> str:
+    hidden = _VENDOR_KEY.sub(lambda key: _numbered(key[0]), text)
+    return _LONG_WORD.sub(lambda word: _numbered(word[0]) if _is_random(word[0]) else word[0], hidden)
+
+
 class _Redactor:
     def __init__(self, secrets: frozenset[str], home: str) -> None:
         exact = [re.escape(secret) for secret in sorted(secrets, key=lambda secret: (-len(secret), secret))]
@@ -132,8 +142,7 @@ class _Redactor:
     def text(self, text: str) -> str:
         if not self._hinted(text):
             return text
-        hidden = _VENDOR_KEY.sub(lambda key: _numbered(key[0]), text)
-        hidden = _LONG_WORD.sub(lambda word: _numbered(word[0]) if _is_random(word[0]) else word[0], hidden)
+        hidden = _keys_numbered(text)
         if self._exact:
             hidden = self._exact.sub(HIDDEN, hidden)
         hidden = _USER_AND_PASSWORD.sub("", _PRIVATE_KEY.sub(HIDDEN, hidden))
@@ -204,6 +213,12 @@ class _Redactor:
             return None
         replaced = column.astype(object).map(lambda cell: changes.get(cell, cell), na_action="ignore")
         return replaced.astype("str").astype("category" if is_coded else column.dtype)
+
+
+class _KeyRedactor(_Redactor):
+    def text(self, text: str) -> str:
+        hidden = _keys_numbered(text) if self._hinted(text) else text
+        return text if hidden == text else hidden
 
 
 _redactor = lru_cache(maxsize=1)(_Redactor)

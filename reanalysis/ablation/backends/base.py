@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from audit.core.errors import AuditError
+from audit.core.output.redaction import without_keys
 from reanalysis.ablation.calls import Call, Reply
 
 
@@ -66,8 +67,8 @@ def shown_name(name: str) -> str:
     """
     path = PurePath(name)
     if not path.is_absolute():
-        return name
-    return f"{path.name}#{sha256(str(path).encode()).hexdigest()[:6]}"
+        return without_keys(name)
+    return f"{without_keys(path.name)}#{sha256(str(path).encode()).hexdigest()[:6]}"
 
 
 def require_extra(extra: str, *modules: str) -> None:
