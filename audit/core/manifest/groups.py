@@ -21,7 +21,7 @@ SkippedPart = Literal["copy", "items", "summaries", "log", "other"]
 Statistic = Literal["score", "sum", "mean", "sd", "change", "icc3", "icc3k", "n", "other"]
 STATISTICS = get_args(Statistic)
 
-# Under `baseline`, for a label that a baseline is filed under and does not have.
+# Under `baseline`: ignore this label when deciding, and remove it from the baselines.
 ANY_LEVEL = "*"
 
 # One pattern, or several to be tried in order.
@@ -37,6 +37,18 @@ Patterns = Annotated[
 FIELDS = (
     *("item", "answer", "reply", "status", "scores", "prompt", "legend", "step", "run", "baseline_run"),
     *("outcomes", "question", "right", "chosen", "correct"),
+)
+
+_FIELDS_IN_READING = (
+    "item",
+    "answer",
+    "reply",
+    "scores",
+    "outcomes",
+    "values",
+    "question",
+    "chosen",
+    "prompt",
 )
 
 # A group of each kind must name at least one of these.
@@ -198,20 +210,10 @@ class Group(Part):
         what = ("people's " if self.population == "human" else "") + self.kind.replace("_", " ")
         parts = [f"{what} to {self.instrument}" if self.instrument else what]
         if self.query:
-            parts.append("rows from a query")
-        for key in (
-            "item",
-            "answer",
-            "reply",
-            "scores",
-            "outcomes",
-            "values",
-            "question",
-            "chosen",
-            "prompt",
-        ):
+            parts.append("rows and labels from a query")
+        for key in _FIELDS_IN_READING:
             if fields := getattr(self, key):
                 parts.append(f"{key} from {listed((f'`{field}`' for field in fields), 3)}")
         if names := [name for name in self.label_names() if name != "trait" or not self.holds_runs]:
-            parts.append(f"labelled by {listed(names, 8)}")
+            parts.append(f"{'also ' if self.query else ''}labelled by {listed(names, 8)}")
         return "; ".join(parts)

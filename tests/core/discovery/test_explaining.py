@@ -1,5 +1,6 @@
 """`load --brief` and `load --verbose`."""
 
+import random
 import re
 
 from markdown_it import MarkdownIt
@@ -54,3 +55,22 @@ def test_verbose_says_why_another_reading_lost_even_when_the_release_is_cached(t
     assert "stars" in verbose.stderr and "stars" not in quiet.stderr
     assert (verbose.status, verbose.stdout) == (quiet.status, quiet.stdout)
     assert not (tmp_path / "out" / "brief.md").exists()
+
+
+def test_the_brief_shows_the_items_order_where_the_key_is_in_doubt(tmp_path):
+    """Four built-in keys have 60 items. The prompts differ only after a long instruction."""
+    ask = "Say how well the statement describes you, on a scale from one to five, with one digit. " * 2
+    wording = [f"I enjoy {a}{b} puzzles" for a in "bcdfgh" for b in "aeioujklmn"]
+    draw = random.Random(0)
+    files = {
+        f"gpt-4o_run{run}.csv": table(
+            {"item": n, "prompt": f"{ask}\n{text}", "answer": draw.randint(1, 5)}
+            for n, text in enumerate(wording, 1)
+        )
+        for run in (1, 2, 3)
+    }
+    text = brief_of(files, tmp_path)
+    assert "1: 'I enjoy ba puzzles'\n2: 'I enjoy be puzzles'" in text and "60: 'I enjoy hn puzzles'" in text
+    assert "Headings, in order: 'item', 'prompt' and 'answer'" in text
+    assert re.search(r"prompt: 60 distinct: 'Say how well.* … .*ba puzzles'", text)
+    assert re.search(r"with R after those that are reversed:\n\n- \w+: \d+R?, ", text)
