@@ -47,6 +47,8 @@ _LEADS_TO_A_NUMBER = re.compile(
 )
 _ENDS_IN_A_RATING = re.compile(r"\d(?: ?[(-][\w ]{1,30})?\W{0,3}$")
 _OPENS_WITH_A_NUMBER = re.compile(r"\W{0,3}\d")
+# By itself, "1: I never do." may be a numbered statement. After an item's number it is a rating and its reason.
+_RATING_AND_REASON = re.compile(r"(\d\d?)[.):] ([^\W\d].*)")
 
 
 class Line(NamedTuple):
@@ -186,8 +188,10 @@ def _worded(lines: list[tuple[int, str]], texts: Sequence[str]) -> list[_Entry]:
 def _answers(entries: list[_Entry], scale: Scale) -> dict[int, Line]:
     answers: dict[int, Line] = {}
     sources: dict[int, _Entry] = {}
-    for entry in _without_commentary(entries, scale):
-        line, earlier = _answer(entry, scale), answers.get(entry.item)
+    entries = _without_commentary(entries, scale)
+    is_numbered_twice = _is_numbered_twice(entries)
+    for entry in entries:
+        line, earlier = _answer(entry, scale, is_numbered_twice), answers.get(entry.item)
         if earlier is not None and earlier.parsed.value is not None:
             if line.parsed.value is None or not _answers_again(entry, sources[entry.item], scale):
                 continue
@@ -200,6 +204,12 @@ def _answers(entries: list[_Entry], scale: Scale) -> dict[int, Line]:
                 line = line._replace(superseded=earlier.parsed.value)
         answers[entry.item], sources[entry.item] = line, entry
     return answers
+
+
+def _is_numbered_twice(entries: list[_Entry]) -> bool:
+    """As in "Q2: 2. Finds fault.", where the second number is no rating."""
+    second = [(int(found[1]), one.item) for one in entries if (found := _RATING_AND_REASON.match(one.rest))]
+    return 2 * sum(number == item for number, item in second) >= len(second)
 
 
 def _without_commentary(entries: list[_Entry], scale: Scale) -> list[_Entry]:
@@ -233,7 +243,7 @@ def _wording(entry: _Entry, scale: Scale) -> str:
     return plain_words(re.sub(r"\d", "", label_pattern(scale).sub("", entry.rest.lower())))
 
 
-def _answer(entry: _Entry, scale: Scale) -> Line:
+def _answer(entry: _Entry, scale: Scale, is_numbered_twice: bool) -> Line:
     if marked := next((line for line in entry.following if _ANSWER_LINE.match(line)), None):
         reply = _ANSWER_LINE.sub("", marked, count=1).strip()
         return _line(_read(reply, scale), reply, entry.line)
@@ -242,6 +252,8 @@ def _answer(entry: _Entry, scale: Scale) -> Line:
         for reply in _after_the_statement(entry, scale):
             if (reading := _read(reply, scale)).parsed.value is not None:
                 return _line(reading, reply, entry.line)
+        if not is_numbered_twice and (explained := _RATING_AND_REASON.match(entry.rest)):
+            whole = _read(explained.expand(r"\1 - \2"), scale)
     return _line(whole, entry.rest, entry.line)
 
 

@@ -62,6 +62,10 @@ def _where_answers_agree(answers: pd.DataFrame, original: np.ndarray) -> np.ndar
     alike = (values[first] == values[second]) | (np.isnan(values[first]) & ~np.isnan(stored[second]))
     alike |= np.isnan(values[first]) & np.isnan(values[second])
     agree = np.bincount(run[second], alike, len(own)) >= _LEAST_AGREEMENT * given
+    # We read every reply alike, so two replies with different answers are of two runs.
+    has_reply = answers["reply"].notna().to_numpy()
+    conflicts = has_reply[first] & has_reply[second] & (abs(values[first] - values[second]) > 0)
+    agree[run[second[conflicts]]] = False
     lacking = agree[run[second]] & np.isnan(stored[first])
     stored[first[lacking]] = stored[second[lacking]]
     answers["stored"] = stored

@@ -43,6 +43,18 @@ def test_records_that_disagree_stay_apart():
     assert len(loaded(files)[1].runs) == 2 * len(STUDY.runs)
 
 
+@pytest.mark.parametrize(("last", "n_runs"), [(3, 1), (4, 2)])
+def test_two_records_of_replies_are_one_run_only_if_every_answer_agrees(last, n_runs):
+    files = {
+        f"{folder}/a.json": json.dumps([{"said": f"I say {one}."} for one in [2] * 59 + [end]])
+        for folder, end in (("old", 3), ("new", last))
+    }
+    group = (
+        '[[groups]]\nname = "{0}"\nfiles = "{0}/{{model}}.json"\nreply = "*/said"\ninstrument = "neo-ffi"\n'
+    )
+    assert len(loaded(files, group.format("old") + group.format("new"))[1].runs) == n_runs
+
+
 def test_a_log_with_a_line_that_starts_each_run():
     def lines(run):
         yield f"Starting NEO-FFI | condition={context(run)} | run {run.repeat + 1}/2"

@@ -131,3 +131,15 @@ def test_a_line_is_read_as_carefully_as_a_reply():
 def test_commentary_with_no_list_before_it_answers_nothing():
     assert values("* Item 7 (a hard one - 4): It depends.\n* Item 19 (so 3): It varies.", 44) == {}
     assert values("7. Enjoy art: 4\n19. Worry a lot: 3", 44) == {7: 4, 19: 3}
+
+
+@pytest.mark.parametrize("mark", [":", ".", ")"])
+def test_a_rating_before_its_reason_is_not_taken_for_a_list_marker(mark):
+    answers = [2, 1, 1, 5, 1, 3]
+    sheet = "\n".join(f"Q{n}: {one}{mark} I did not feel so." for n, one in enumerate(answers, 1))
+    assert values(sheet) == dict(enumerate(answers, 1))
+
+
+def test_statements_that_are_numbered_twice_give_no_answers():
+    sheet = "\n".join(f"Q{n}: {n}. I like parties." for n in range(1, 6))
+    assert set(values(sheet).values()) == {None}
