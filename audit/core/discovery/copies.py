@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import median
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -43,6 +43,13 @@ class Copy:
     original: Trial
     # The share of the runs tried that the original holds too.
     found: float
+    # Whether every run is elsewhere, with no answer changed. Cleaning may have left some blank.
+    is_faithful: bool
+
+
+class _Found(NamedTuple):
+    share: float = 0.0
+    is_edited: bool = False
 
 
 @dataclass(eq=False)
@@ -77,13 +84,11 @@ def find_copies(trials: list[Trial], snapshot: Snapshot) -> tuple[list[Copy], di
             for one in pools
             if (pool, one) in places and (one is not pool or path in suspects[pool.trial])
         ]
-        found = [
-            (_share_found(pool, path, one, places[pool, one]), place) for place, one in enumerate(others)
-        ]
-        if found and max(found)[0] > 0:
-            nearest[pool.trial, path] = Copy(
-                pool.trial, path, others[max(found)[1]].trial, min(1, sum(one for one, _ in found))
-            )
+        found = {one.trial: _found_in(pool, path, one, places[pool, one]) for one in others}
+        if total := min(1, sum(one.share for one in found.values())):
+            original = max(reversed(found), key=lambda one: found[one].share)
+            is_faithful = math.isclose(total, 1) and not any(one.is_edited for one in found.values())
+            nearest[pool.trial, path] = Copy(pool.trial, path, original, total, is_faithful)
             log.debug(
                 "%s: %.0f%% of its runs are in other files", path, 100 * nearest[pool.trial, path].found
             )
@@ -263,16 +268,16 @@ def fingerprints(sheets: Sheets) -> np.ndarray:
     return np.nan_to_num(sheets * 1000, nan=-7).round().astype(np.int64) @ weights
 
 
-def _share_found(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> float:
+def _found_in(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> _Found:
     own = pool.trial.sheets[pool.rows[path]]
     own = own[np.isfinite(own).sum(axis=1) >= min(10, own.shape[1] / 2)]
     if not len(own) or not other.alive.any() or _is_another_run(pool, path, other):
-        return 0
+        return _Found()
     if other is pool and np.nanmin(own) == 0:
         # Files of one layout share one scale, so a copy that counts from 0 is not rescaled with it.
         rest = pool.trial.sheets[pool.alive]
         own = own + (np.nanmin(rest, initial=9) == 1 and np.nanmax(rest, initial=0) == np.nanmax(own) + 1)
-    scale, best = pool.trial.observed.scale, 0.0
+    scale, best = pool.trial.observed.scale, _Found()
     can_fold = scale.high - scale.low >= 3 and own.shape[1] >= _FEWEST_TO_FOLD
     codings: list[Coding] = ["as stored"]
     codings += ["rescaled"] if scale != other.trial.observed.scale else []
@@ -288,38 +293,39 @@ def _share_found(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> fl
         found = Counter(hashes.tolist()) & Counter(known[hits].tolist())
         missed = np.flatnonzero(~np.isin(hashes, known[hits]))
         if len(hits) and _names_other_models(path, other, hits):
-            return 0
-        share = found.total() / len(own)
-        if len(missed):
-            share += (
-                len(missed)
-                / len(own)
-                * _share_alike(sought[spread(missed.tolist(), _RUNS_COMPARED)], other, places, coding)
-            )
-        if (best := max(best, share)) >= LEAST_FOUND:
+            return _Found()
+        alike = _alike(sought[missed], other, places, coding)
+        best = max(best, alike._replace(share=(found.total() + alike.share * len(missed)) / len(own)))
+        if best.share >= LEAST_FOUND:
             break
     return best
 
 
-def _share_alike(sought: Sheets, other: _Pool, places: np.ndarray, coding: Coding) -> float:
-    """The share of runs that equal another wherever both have an answer, as after cleaning."""
-    alike = 0
-    for tried, sheet in enumerate(sought, 1):
-        rows, answered = np.flatnonzero(other.alive), np.flatnonzero(np.isfinite(sheet))
-        differing = np.zeros(len(rows), int)
-        for item in answered:
-            values = _coded(other.trial, other.trial.sheets[rows, places[item]], coding)
-            differing += abs(values - sheet[item]) > 0.001
-            close = differing <= _MOST_EDITED * len(answered)
-            rows, differing = rows[close], differing[close]
-            if not len(rows):
-                break
-        alike += bool(
-            (np.isfinite(other.trial.sheets[rows][:, places[answered]]).mean(axis=1) >= _LEAST_ANSWERED).any()
-        )
-        if tried == 3 and not alike:
-            return 0
-    return alike / len(sought)
+def _alike(sought: Sheets, other: _Pool, places: np.ndarray, coding: Coding) -> _Found:
+    """The share of runs that nearly equal another wherever both have an answer, as after cleaning."""
+    edits = []
+    for row in spread(range(len(sought)), _RUNS_COMPARED):
+        edits.append(_fewest_edits(sought[row], other, places, coding))
+        if edits == [None] * 3:
+            return _Found()
+    # A sample tells a copy, but an edit may be in any run.
+    every_run = (_fewest_edits(sheet, other, places, coding) != 0 for sheet in sought)
+    is_edited = any(edits) or (None not in edits and len(edits) < len(sought) and any(every_run))
+    return _Found(sum(one is not None for one in edits) / max(1, len(edits)), is_edited)
+
+
+def _fewest_edits(sheet: np.ndarray, other: _Pool, places: np.ndarray, coding: Coding) -> int | None:
+    """In how many answers a run differs from the nearest one. None if no run is near."""
+    rows, answered = np.flatnonzero(other.alive), np.flatnonzero(np.isfinite(sheet))
+    differing = np.zeros(len(rows), int)
+    # The first few items rule out nearly every run.
+    for items in np.split(answered, [4, 12]):
+        values = _coded(other.trial, other.trial.sheets[np.ix_(rows, places[items])], coding)
+        differing += (abs(values - sheet[items]) > 0.001).sum(axis=1)
+        close = differing <= _MOST_EDITED * len(answered)
+        rows, differing = rows[close], differing[close]
+    is_full = np.isfinite(other.trial.sheets[np.ix_(rows, places[answered])]).mean(axis=1) >= _LEAST_ANSWERED
+    return int(differing[is_full].min()) if is_full.any() else None
 
 
 def _is_another_run(pool: _Pool, path: str, other: _Pool) -> bool:

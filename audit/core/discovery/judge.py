@@ -71,6 +71,11 @@ class Verdict(NamedTuple):
     # Best first.
     losers: list[Reading]
 
+    @property
+    def was_close(self) -> bool:
+        """Whether a reading as answers lost so narrowly that the files may hold results."""
+        return any(one.score > NOT_ANSWERS - CLOSE and not is_measured(one.answer) for one in self.losers)
+
 
 def judge(readings: list[Reading]) -> Verdict:
     for reading in readings:
@@ -154,7 +159,7 @@ def _about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
         return
     answer, counts, is_named = reading.answer, reading.answer.counts, _is_named_as_answer(reading.answer)
     values = answer.cells.values.codes
-    yield "other sections of the text hold answers too", _sections_left_out(reading)
+    yield "other sections of the text hold answers too", sections_left_out(reading) > 0.1
     others = (one.values.codes for one in reading.columns if one.capture and one is not reading.item)
     yield (
         "the values are a list of the options",
@@ -194,14 +199,15 @@ def _share_of_sheets(counts: Counts) -> float:
     return min(1, 2 * sum(read) / max(1, len(read)))
 
 
-def _sections_left_out(reading: Reading) -> bool:
+def sections_left_out(reading: Reading) -> float:
+    """The share of a transcript's sections that seem to answer many items, and give this reading none."""
     text = next((one for one in reading.sample.fields if one.pattern == "text"), None)
     if text is None or reading.sample.shape.format != "text":
-        return False
+        return 0
     cells = reading.answer.cells
     is_sheet = text.cells.values.each(lambda one: kind_of(one) == Kind.SHEET, bool, False)
     is_sheet[cells.place.positions[ROW][cells.values.codes >= 0]] = False
-    return bool(is_sheet.mean() > 0.1)
+    return float(is_sheet.mean())
 
 
 def is_measured(answer: Field) -> bool:

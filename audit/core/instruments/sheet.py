@@ -47,7 +47,7 @@ _LEADS_TO_A_NUMBER = re.compile(
 )
 _ENDS_IN_A_RATING = re.compile(r"\d(?: ?[(-][\w ]{1,30})?\W{0,3}$")
 _OPENS_WITH_A_NUMBER = re.compile(r"\W{0,3}\d")
-# By itself, "1: I never do." may be a numbered statement. After an item's number it is a rating and its reason.
+# By itself, "1: I never do." may be a numbered statement. After an item's number it opens with a rating.
 _RATING_AND_REASON = re.compile(r"(\d\d?)[.):] ([^\W\d].*)")
 
 

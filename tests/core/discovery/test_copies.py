@@ -114,3 +114,16 @@ def test_baselines_in_another_format_are_no_copy_of_the_runs_anchored_on_them():
         by_run(situated) | {"baseline.csv": wide(run for run in study.runs if not run.location)}
     )
     assert len(tables.runs) == len(study.runs) and (tables.runs["role"] == "baseline").sum() == 10
+
+
+@pytest.mark.parametrize("n_edited", [0, 1])
+def test_one_changed_answer_in_a_cleaned_copy_is_not_passed_over(n_edited):
+    study = preset_study("neo-ffi")
+    study = Study(study.key, [run for run in study.runs if not run.preset])
+    last = study.runs[-1]
+    edited = replace(last, answers=(*last.answers[:-1], (last.answers[-1] + n_edited - 1) % 5 + 1))
+    cleaned = wide([*study.runs[:-1], edited], lambda n, given: "" if n == 7 else given, range(1, 61))
+    files = by_model(study, lambda runs: wide(runs, items=range(1, 61))) | {"tidy.csv": cleaned}
+    _, tables = loaded(files)
+    assert differences(study, tables) == []
+    assert tables.files["path"][tables.files["unread_results"]].tolist() == ["tidy.csv"] * n_edited

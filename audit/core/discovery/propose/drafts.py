@@ -9,7 +9,7 @@ from audit.core.discovery import words as w
 from audit.core.discovery.contents import Kind, share, typical
 from audit.core.discovery.context import Family
 from audit.core.discovery.flatten import Field, Sample, literal_words
-from audit.core.discovery.judge import CLOSE, Verdict, wordings_beside
+from audit.core.discovery.judge import CLOSE, Verdict, sections_left_out, wordings_beside
 from audit.core.discovery.propose.answers import Column, Reading
 from audit.core.instruments.scale import Scale
 from audit.core.loaders.cells import SHEET
@@ -52,6 +52,10 @@ def draft(reading: Reading, verdict: Verdict, paths: list[str]) -> Family:
             "answers",
             "Columns of ratings were taken for runs, but items come again within them.",
             "`answer` and `labels`",
+        )
+    if not group.all_items and sections_left_out(reading):
+        family.doubt(
+            "replies", "Some sections of the text seem to hold answers, and give none.", "another `reply`"
         )
     companions = _set_answer_fields(reading, family)
     _set_labels(reading, family, companions)

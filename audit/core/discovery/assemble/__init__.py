@@ -1,0 +1,1 @@
+"""Turns the readings that won into the manifest's groups."""
