@@ -30,7 +30,7 @@ from checks.paper._tracing.entries import TracedTable, traced_tables
 from checks.paper._tracing.marking import mark
 from checks.paper._tracing.recomputed import recomputed_sources
 from checks.paper._tracing.result_files import result_file_sources
-from checks.paper._tracing.showing import every_figure, marked, share_traced, tally
+from checks.paper._tracing.showing import every_figure, marked, share_traced, tally, undecided
 
 
 def check(release: Release, recomputer: Recomputer) -> Outcome:
@@ -58,6 +58,7 @@ def check(release: Release, recomputer: Recomputer) -> Outcome:
     if untraced := len(entries) - outcome.examined:
         outcome.left_out = [
             f"{untraced:,} of {counted(len(entries), 'figure')} could not be traced",
+            *(line[0].lower() + line[1:] for table in tables for line in undecided(table)),
             *unsearched,
             *outcome.left_out,
         ]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from checks.paper._tracing.entries import Entry, TracedTable
+from checks.paper._tracing.entries import FEWEST_AGREEING, Entry, TracedTable
 from checks.paper._tracing.sources import Match, Source
 from checks.paper._tracing.views import Floats, Views, views
 
@@ -140,15 +140,17 @@ def _best(
         if summary == "mean":
             found, rounding = _as_printed(found, printed, some, targets)
         tried += len(found)
-        rounded = np.abs(found - printed) <= np.maximum(margin, rounding)
+        distance = np.abs(found - printed)
+        rounded = distance <= np.maximum(margin, rounding)
         agrees, is_cut_off = rounded, np.zeros(len(found), dtype=bool)
-        if not rounded.any():
+        if not rounded.any() and not (distance < 2 * half).any():
             continue
         if len(entries) > 2:
-            # Digits may have been cut off, but that is believed only of a whole series.
+            # Digits may have been cut off, but that is believed only of a whole series, bar one figure.
             cut_off = np.abs(found - printed - np.copysign(half, printed)) < half
-            is_cut_off = cut_off.all(axis=1) & ((~rounded).sum(axis=1) > 1)
-            agrees = rounded | is_cut_off[:, None]
+            misses = (~cut_off).sum(axis=1)
+            is_cut_off = (misses <= (len(entries) > FEWEST_AGREEING)) & ((cut_off & ~rounded).sum(axis=1) > 1)
+            agrees = np.where(is_cut_off[:, None], cut_off, rounded)
         choice = int(agrees.sum(axis=1).argmax())
         if agrees[choice].sum() > most:
             best = Fit(

@@ -18,17 +18,20 @@ _CAUSES: dict[Severity, str] = {
 _FEW = 3
 # Beside other differences, one must be out by this many steps of its last digit to stand alone.
 _FAR = 5
+# And by this many times as much as any other in its row.
+_STANDS_OUT = 4
 
 
 def differences(table: TracedTable) -> Iterator[Finding]:
     different = [entry for entry in table.entries if entry.ending == "different"]
-    in_row = Counter(entry.row for entry in different)
     in_column = Counter(entry.column for entry in different)
     traced_columns = Counter(entry.column for entry in table.entries if entry.is_traced)
     lone = [
         entry
         for entry in different
-        if in_row[entry.row] == 1
+        if all(
+            one.steps_off <= min(_FAR, entry.steps_off / _STANDS_OUT) for one in _others_in_row(table, entry)
+        )
         and in_column[entry.column] <= traced_columns[entry.column]
         and (len(different) <= _FEW or entry.steps_off > _FAR)
     ]
@@ -42,6 +45,14 @@ def differences(table: TracedTable) -> Iterator[Finding]:
         yield finding
 
 
+def _others_in_row(table: TracedTable, entry: Entry) -> list[Entry]:
+    return [
+        one
+        for one in table.entries
+        if one.ending == "different" and one.row == entry.row and one is not entry
+    ]
+
+
 def _severity(table: TracedTable, entries: list[Entry], n_different: int) -> Severity:
     # Cutting a digit off, or rounding twice, moves a figure by less than one step.
     if all(entry.steps_off < 1 - 1e-6 for entry in entries):
@@ -50,7 +61,8 @@ def _severity(table: TracedTable, entries: list[Entry], n_different: int) -> Sev
     row_agrees = any(other.is_traced and other.row == first.row for other in table.entries)
     # One pooled figure alone in its row, or among others that differ, may rest on fewer runs than ours.
     may_pool_otherwise = first.is_pooled and (not row_agrees or (n_different > 1 and first.steps_off <= _FAR))
-    return "warning" if entries[1:] or may_pool_otherwise else "error"
+    may_share_a_cause = entries[1:] or _others_in_row(table, first) or first.may_rest_on_gaps
+    return "warning" if may_share_a_cause or may_pool_otherwise else "error"
 
 
 def _finding(table: TracedTable, entries: list[Entry], severity: Severity) -> Finding:
@@ -64,7 +76,7 @@ def _finding(table: TracedTable, entries: list[Entry], severity: Severity) -> Fi
         )
     agreeing, compared = first.support
     pooled = " The paper may also have left some answers or runs out." if first.is_pooled else ""
-    names = sorted(_name(table, entry) for entry in entries)
+    names = sorted(table.name(entry) for entry in entries)
     return Finding(
         severity=severity,
         cause=_CAUSES["error" if severity == "warning" and not entries[1:] else severity],
@@ -84,20 +96,15 @@ def _finding(table: TracedTable, entries: list[Entry], severity: Severity) -> Fi
     )
 
 
-def _name(table: TracedTable, entry: Entry) -> str:
-    spread = "the spread of " if entry.part == "spread" else ""
-    return f"{spread}{table.column_name(entry)} for {table.row_name(entry)}"
-
-
 def _compared(table: TracedTable, entry: Entry) -> str:
     found = f"{found_text(entry)} from {entry.source}"
-    return f"{_name(table, entry)} is printed as {entry.printed}, against {found}"
+    return f"{table.name(entry)} is printed as {entry.printed}, against {found}"
 
 
 def _places(table: TracedTable, entry: Entry) -> Iterator[Location]:
     claim = table.claim
     if claim.path:
         line = claim.lines[entry.row] if len(claim.lines) == len(claim.rows) else None
-        yield Location(path=claim.path, line=line, pointer=_name(table, entry))
+        yield Location(path=claim.path, line=line, pointer=table.name(entry))
     if entry.location:
         yield entry.location

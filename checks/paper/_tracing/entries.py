@@ -38,6 +38,10 @@ class Entry:
     rests_on_a_guess: bool = False
     # For a difference: how many figures of the same series agree, out of how many.
     support: tuple[int, int] = (0, 0)
+    # Why no difference is concluded, though its labels lead to another value.
+    doubt: str | None = None
+    # For a difference: an unusual treatment of incomplete runs could explain it.
+    may_rest_on_gaps: bool = False
 
     @cached_property
     def value(self) -> float:
@@ -95,6 +99,10 @@ class TracedTable:
         name = _named(entry.labels[: self.claim.label_columns]) or f"row {entry.row + 1}"
         # A bare number needs its heading: "Persona 33".
         return f"{cells_of(self.claim.header[-1])[0]} {name}".strip() if figure_in(name) else name
+
+    def name(self, entry: Entry) -> str:
+        spread = "the spread of " if entry.part == "spread" else ""
+        return f"{spread}{self.column_name(entry)} for {self.row_name(entry)}"
 
     def column_name(self, entry: Entry) -> str:
         return _named(entry.labels[self.claim.label_columns :]) or f"column {entry.column + 1}"

@@ -11,25 +11,40 @@ from checks.paper._tracing.totals import mark_totals
 
 # A source that has less of a table's rows than this may be of an earlier study.
 _COVERED_SHARE = 2 / 3
+# So many figures with as many gaps show how far gaps move one: at most so many times their furthest.
+_FEWEST_PEERS, _PEER_MARGIN = 4, 5
 
 
 def mark(tables: list[TracedTable], sources: Iterable[Source]) -> None:
     """No further source is asked for once every figure is traced."""
     misfits: list[tuple[TracedTable, Fit]] = []
+    cut_off: set[str] = set()
     for source in sources:
         for table in (table for table in tables if table.n_traced < len(table.entries)):
             for fit in fits(table, source):
                 for index in np.flatnonzero(fit.agrees).tolist():
                     if not fit.entries[index].is_traced:
                         _record(fit, index).ending = source.ending
+                cut_off |= {table.claim.id} if fit.is_cut_off else set()
                 misfits += [] if fit.agrees.all() else [(table, fit)]
         if all(table.n_traced == len(table.entries) for table in tables):
             break
     for table, fit in sorted(misfits, key=lambda pair: _rank(pair[1])):
+        if table.claim.id in cut_off:
+            _accept_cut_off(fit)
         _mark_differences(table, fit)
     for table in tables:
         mark_totals(table, "row")
         mark_totals(table, "column")
+
+
+def _accept_cut_off(fit: Fit) -> None:
+    """A table that cuts the digits off one series may do so in another."""
+    for index, entry in enumerate(fit.entries):
+        is_cut_off = 0 <= (fit.found[index] - entry.value) * np.copysign(1, entry.value) < entry.unit
+        if is_cut_off and not fit.agrees[index] and entry.source is None:
+            _record(fit, index).ending = fit.views.source.ending
+            entry.how, fit.agrees[index] = f"{entry.how}, cut off and not rounded", True
 
 
 def _rank(fit: Fit) -> tuple[int, float]:
@@ -58,10 +73,40 @@ def _mark_differences(table: TracedTable, fit: Fit) -> None:
         if fit.entries[index].source is None:
             entry = _record(fit, index)
             entry.support = agreeing, int(compared.sum())
-            if doubt := _doubt(table, fit, index):
-                entry.how = f"{entry.how}. No difference is concluded, since {doubt}"
+            entry.may_rest_on_gaps = _distance(fit, index) <= _greatest_leeway(fit, index)
+            if unlike := _unlike_label(fit, index):
+                entry.found = None
+                entry.how = f"{entry.how}. No difference is concluded, since {unlike} may name something else"
+            elif doubt := _doubt(table, fit, index):
+                entry.doubt, entry.how = doubt, f"{entry.how}. No difference is concluded, since {doubt}"
             else:
                 entry.ending = "different"
+
+
+def _distance(fit: Fit, index: int) -> float:
+    """From the value found to the nearest that would be printed as this figure is."""
+    return abs(fit.found[index] - fit.entries[index].value) - fit.entries[index].unit / 2
+
+
+def _greatest_leeway(fit: Fit, index: int) -> float:
+    return fit.views.leeway(fit.summary, fit.choice, fit.targets[index])
+
+
+def _leeway(fit: Fit, index: int) -> float:
+    """How far the paper's treatment of incomplete runs may have moved this figure from ours."""
+    shares = np.array([share[fit.choice, fit.targets] for share in (fit.views.unsure, fit.views.gaps)])
+    is_peer = (shares >= shares[:, [index]] / 2).all(axis=0) & np.isfinite(fit.found)
+    peers = [
+        max(abs(fit.found[other] - entry.value), entry.unit / 2)
+        for other, entry in enumerate(fit.entries)
+        if other != index and is_peer[other]
+    ]
+    shown = (
+        _PEER_MARGIN * max(peers)
+        if len(peers) >= _FEWEST_PEERS and fit.views.source.gaps is not None
+        else np.inf
+    )
+    return min(_greatest_leeway(fit, index), shown)
 
 
 def _doubt(table: TracedTable, fit: Fit, index: int) -> str | None:
@@ -71,13 +116,16 @@ def _doubt(table: TracedTable, fit: Fit, index: int) -> str | None:
     rows = {one.row for one, known in zip(fit.entries, compared, strict=True) if known}
     if 1 < len(rows) < _COVERED_SHARE * _rows_like(table, fit):
         return "many of the table's rows are not there"
-    if (
-        abs(fit.found[index] - entry.value)
-        <= fit.views.leeway(fit.summary, fit.choice, fit.targets[index]) + entry.unit / 2
-    ):
+    if entry.may_rest_on_gaps and _distance(fit, index) <= _leeway(fit, index):
         return "another treatment of incomplete runs could explain it"
     if (fit.targets == fit.targets[index]).sum() > 1:
         return "another figure has the same labels"
+    return None
+
+
+def _unlike_label(fit: Fit, index: int) -> str | None:
+    """A label that only resembles the source's, and under which most figures disagree."""
+    entry = fit.entries[index]
     for slot in fit.loose[index]:
         alike = [
             agrees
@@ -85,7 +133,7 @@ def _doubt(table: TracedTable, fit: Fit, index: int) -> str | None:
             if one.labels[slot] == entry.labels[slot]
         ]
         if 2 * sum(alike) <= len(alike):
-            return f"{entry.labels[slot]} may name something else"
+            return entry.labels[slot]
     return None
 
 

@@ -103,13 +103,14 @@ class _Runs:
         given: list[Floats] = []
         partial_scales = (scores["n_answered"] < scores["n_items"]) & scores["stored"].isna()
         incomplete = np.isin(np.arange(len(self._tables.runs)), scores["run_id"][partial_scales])
+        gaps = (1 - scores["n_answered"] / scores["n_items"]).where(partial_scales, 0).to_numpy(dtype=float)
         for name, column in ways.items():
             values = column.to_numpy(dtype=float, na_value=np.nan)
             if np.isfinite(values).any() and not any(
                 np.allclose(values, other, equal_nan=True) for other in given
             ):
                 given.append(values)
-                yield self._source(name, values, scores["run_id"].to_numpy(), own, incomplete)
+                yield self._source(name, values, scores["run_id"].to_numpy(), own, incomplete, gaps)
 
     def facets(self, name: str, instrument: Instrument, labels: list[str]) -> Iterator[Source]:
         if not {trait_in(instrument, label) for label in labels} & set(instrument.facets):
@@ -148,6 +149,7 @@ class _Runs:
         )
         means, first = grid.groupby(cell).mean().to_numpy(), run_ids[np.unique(cell, return_index=True)[1]]
         incomplete = np.zeros(len(self._tables.runs))
+        gaps = grid.isna().groupby(cell).mean().to_numpy()
         incomplete[first] = grid.isna().any(axis=1).groupby(cell).mean()
         traits, items = zip(
             *((trait, item) for trait, own in instrument.traits.items() for item in own), strict=True
@@ -159,6 +161,7 @@ class _Runs:
             np.repeat(first, len(items)),
             {"trait": trait},
             incomplete,
+            gaps[:, np.array(items) - 1].ravel(),
         )
         del source.factors["repeat"]
         return source
@@ -185,12 +188,25 @@ class _Runs:
         )
 
     def _source(
-        self, name: str, values: Floats, run_ids: Codes, own: dict[str, Factor], incomplete: np.ndarray
+        self,
+        name: str,
+        values: Floats,
+        run_ids: Codes,
+        own: dict[str, Factor],
+        incomplete: np.ndarray,
+        gaps: Floats | None = None,
     ) -> Source:
         factors = own | {label: factor.take(run_ids) for label, factor in self.factors.items()}
         unsure, guessed = incomplete[run_ids].astype(float), self._in_doubt[run_ids]
         return Source(
-            "recomputed", name, values, factors, {"trait", "instrument"}, unsure=unsure, guessed=guessed
+            "recomputed",
+            name,
+            values,
+            factors,
+            {"trait", "instrument"},
+            unsure=unsure,
+            gaps=gaps,
+            guessed=guessed,
         )
 
     def _factor(self, name: str, column: pd.Series) -> Factor:
@@ -217,10 +233,11 @@ def _cell_means(source: Source) -> Source | None:
     factors = {name: factor for name, factor in source.factors.items() if name != "repeat"}
     cell = combined([factor.codes for factor in factors.values()], len(source.values))
     first = np.unique(cell, return_index=True)[1]
-    if len(first) == len(cell) or source.unsure is None or source.guessed is None:
+    if len(first) == len(cell) or source.unsure is None or source.gaps is None or source.guessed is None:
         return None
-    means, unsure = (
-        pd.Series(column).groupby(cell).mean().to_numpy() for column in (source.values, source.unsure)
+    means, unsure, gaps = (
+        pd.Series(column).groupby(cell).mean().to_numpy()
+        for column in (source.values, source.unsure, source.gaps)
     )
     factors = {name: factor.take(first) for name, factor in factors.items()}
     return Source(
@@ -230,5 +247,6 @@ def _cell_means(source: Source) -> Source | None:
         factors,
         source.never_pooled,
         unsure=unsure,
+        gaps=gaps,
         guessed=source.guessed[first],
     )

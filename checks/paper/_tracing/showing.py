@@ -30,11 +30,26 @@ def tally(entries: list[Entry]) -> str:
     return listed(f"{counts[ending]:,} {ending}" for ending in MARKS if counts[ending])
 
 
+def undecided(table: TracedTable) -> list[str]:
+    """The figures that have another value in the release and are not called different, by the reason."""
+    by_doubt: dict[str, list[Entry]] = {}
+    for entry in table.entries:
+        if entry.doubt:
+            by_doubt.setdefault(entry.doubt, []).append(entry)
+    return [
+        f"In the table at {table.claim.source or table.claim.id}, the release has another value for "
+        f"{listed((table.name(entry) for entry in entries), 3)}, but no difference is concluded, "
+        f"since {doubt}"
+        for doubt, entries in by_doubt.items()
+    ]
+
+
 def marked(table: TracedTable) -> Table:
     claim = table.claim
     rows = [cells_of(line) for line in claim.rows]
     for entry in table.entries:
-        mark = MARKS[entry.ending] + (f" (found: {found_text(entry)})" if entry.ending == "different" else "")
+        is_unequal = entry.ending == "different" or entry.doubt
+        mark = MARKS[entry.ending] + (f" (found: {found_text(entry)})" if is_unequal else "")
         before = f"{rows[entry.row][entry.column]} ± " if entry.part == "spread" else ""
         rows[entry.row][entry.column] = f"{before}{entry.printed} {mark}"
     headings: list[str] = []
@@ -45,6 +60,7 @@ def marked(table: TracedTable) -> Table:
     sources = dict.fromkeys(entry.source for entry in table.entries if entry.ending != "not traced")
     compared = f" Compared with {listed(sources, 4)}." if sources else ""
     note = f"{claim.text.rstrip('.')}. Marks: {LEGEND}.{compared}"
+    note += "".join(f" {line}." for line in undecided(table))
     return Table(
         f"paper_{claim.id}",
         f"{claim.source or claim.id}: {share_traced(table.entries)}",

@@ -124,6 +124,8 @@ class Source:
     rounding: NDArray[np.float64] | None = None
     # The share of each number that rests on incomplete runs, which a paper may drop, fill in or prorate.
     unsure: NDArray[np.float64] | None = None
+    # The share of each number's own answers that are missing.
+    gaps: NDArray[np.float64] | None = None
     # Numbers from runs whose reading nothing has confirmed.
     guessed: NDArray[np.bool_] | None = None
     locate: Callable[[int], Location | None] = lambda row: None

@@ -36,6 +36,8 @@ class Views(NamedTuple):
     counts: Floats
     # The share of what is pooled that rests on incomplete runs.
     unsure: Floats
+    # The share of its answers that are missing.
+    gaps: Floats
     # A row of the source that lies behind each value.
     rows: Codes
 
@@ -84,7 +86,8 @@ def views(source: Source, matched: list[str], targets: Codes) -> Iterator[Views]
     first[group[::-1]] = np.arange(len(rows))[::-1]
     known, values = np.isfinite(source.values[rows]), np.nan_to_num(source.values[rows])
     unsure = np.zeros(len(rows)) if source.unsure is None else np.where(known, source.unsure[rows], 1)
-    terms = [np.bincount(group, weights) for weights in (known, values, values**2, unsure, None)]
+    gaps = unsure if source.gaps is None else source.gaps[rows]
+    terms = [np.bincount(group, weights) for weights in (known, values, values**2, unsure, gaps, None)]
     seen = set()
     for chosen in [(), *combinations(optional, 1), *combinations(optional, 2), tuple(optional)]:
         fixed = [*always, *chosen]
@@ -98,13 +101,14 @@ def views(source: Source, matched: list[str], targets: Codes) -> Iterator[Views]
             continue
         seen.add(choice.tobytes())
         cell = choice * shape[1] + target[first]
-        counts, sums, squares, doubts, sizes = (
+        counts, sums, squares, doubts, missing, sizes = (
             np.bincount(cell, term, shape[0] * shape[1]).astype(float).reshape(shape) for term in terms
         )
         behind = np.zeros(shape, dtype=np.intp)
         behind.flat[cell] = rows[first]
+        sizes = np.maximum(sizes, 1)
         yield Views(
-            source, fixed, _summaries(counts, sums, squares), counts, doubts / np.maximum(sizes, 1), behind
+            source, fixed, _summaries(counts, sums, squares), counts, doubts / sizes, missing / sizes, behind
         )
 
 

@@ -156,8 +156,45 @@ def test_a_row_whose_name_only_resembles_a_models_is_not_accused():
 
 def test_a_difference_that_an_incomplete_run_could_explain_is_not_accused():
     runs = [RUNS[0] | {"answers": [None, *RUNS[0]["answers"][1:]]}, *RUNS[1:]]
-    assert traced(changed(means(), 1, 3, 0.2), runs=runs)[1] == []
-    assert len(traced(changed(means(), 1, 3, 1.0), runs=runs)[1]) == 1
+    assert traced(changed(means(), 1, 1, 0.2), runs=runs)[1] == []
+    assert len(traced(changed(means(), 1, 1, 1.0), runs=runs)[1]) == 1
+    dropped = means()
+    dropped[1][1:] = [f"{fmean(scores(MODELS[0], trait)[1:]):.2f}" for trait in TRAITS]
+    assert traced(dropped, runs=runs)[1] == []
+
+
+def test_figures_with_as_many_gaps_show_how_little_the_gaps_explain():
+    # Each model has one more run, with no usable answer to the first item of any trait. The paper drops it.
+    broken = [None] * 5 + RUNS[0]["answers"][5:]
+    runs = [*RUNS, *({"model": model, "prompt": "plain", "repeat": 4, "answers": broken} for model in MODELS)]
+    rows = means()
+    assert traced(rows, runs=runs) == ({"recomputed": 20}, [])
+    assert traced(changed(rows, 1, 3, 0.02), runs=runs)[1] == []
+    [finding] = traced(changed(rows, 1, 3, 0.2), runs=runs)[1]
+    assert (finding.severity, finding.subject["figure"]) == ("warning", "Extraversion for gpt-heron")
+
+
+def test_another_value_is_shown_even_where_no_difference_is_concluded():
+    rows = means()
+    for row, column in [(1, 1), (1, 2), (2, 3), (2, 4), (3, 5), (4, 1)]:
+        rows = changed(rows, row, column, 0.3)
+    result = outcome("paper-figures", release(rows, {"out.csv": csv(means())}))
+    assert result.findings == []
+    assert f"? (found: {means()[1][1]}0)" in result.exhibits[0].frame.iloc[0, 1]
+    assert "another value for Openness for gpt-heron" in result.left_out[1]
+
+
+def test_a_far_figure_stands_apart_from_a_slight_one_in_its_row():
+    rows = changed(changed(means(), 1, 1, 0.02), 1, 2, 0.4)
+    found = traced(rows, {"out.csv": csv(means())})[1]
+    assert [one.subject["figure"].partition(" ")[0] for one in found] == ["Conscientiousness", "Openness"]
+
+
+def test_one_changed_figure_is_found_among_figures_that_are_cut_off():
+    exact = {"heron": 3.4189, "otter": 4.0967, "newt": 2.8778, "vole": 1.2391, "wren": 2.0159}
+    rows = [["Model", "Mean"], *([model, str(value)[:4]] for model, value in exact.items())]
+    endings, [finding] = traced(changed(rows, 2, 1, 0.3), {"means.json": json.dumps(exact)})
+    assert (endings["found in a result file"], finding.subject["figure"]) == (4, "Mean for otter")
 
 
 def test_a_last_digit_or_a_guessed_reading_gives_a_note_and_a_whole_row_one_warning():
