@@ -22,7 +22,8 @@ _LONGEST_CELL = 60
 
 def tables_on(lines: list[Line], place: Place) -> Iterator[Grid]:
     """One for each caption. It has no rows where no figures were found beside the caption."""
-    bodies = list(_bodies(lines))
+    # A running head with its page number looks like one row.
+    bodies = [body for body in _bodies(lines) if body != range(1)]
     captions = [
         index
         for index, line in enumerate(lines)
@@ -103,7 +104,8 @@ def _continues(lines: list[Line], last: int, index: int) -> bool:
 def _body_below(lines: list[Line], caption: int, bodies: list[range]) -> range | None:
     end = _caption_end(lines, caption)
     body = next((body for body in bodies if body.start >= end), None)
-    if body is None or body.start - end > 3 * _HEADER_LINES:
+    # Wrapped headings are drawn one by one, so they are counted by the heights at which they stand.
+    if body is None or len(_by_baseline(lines[end : body.start])) > 3 * _HEADER_LINES:
         return None
     return None if any(_CAPTION.match(line.text) for line in lines[end : body.start]) else body
 
@@ -170,7 +172,8 @@ def _with_labels_in_place(lines: list[Line]) -> list[Line]:
 def _is_label_of(label: Line, row: Line, is_last: bool) -> bool:
     height = (label.baseline - row.baseline) / (row.size or 1)
     on_its_left = not label.holds_figures and label.cells[-1].right < row.cells[0].left
-    return on_its_left and (height < 0 or (not is_last and height < 0.7))
+    # Headings that wrap are drawn in the same way, but each is a line of one cell.
+    return on_its_left and len(row.cells) > 1 and (height < 0 or (not is_last and height < 0.7))
 
 
 def _by_baseline(lines: list[Line]) -> list[Line]:

@@ -21,15 +21,31 @@ _KINDS = {
     "t": rf"t ?[(\[_] ?(?:df ?= ?)?(?P<t>{_WHOLE}(?:\.\d{{1,6}})?) ?[)\]]?",
     "F": rf"F ?_?[(\[]? ?(?P<F>{_DF} ?, ?{_WHOLE}(?:\.\d{{1,6}})?) ?[)\]]?",
     "r": rf"r ?\( ?(?:df ?= ?)?(?P<r>{_WHOLE}) ?\)",
-    "chi2": rf"(?:Δ? ?[χXx𝜒] ?\^? ?[2²]|[cC]hi(?:-?squared?| ?[_^]?[2²])|Q(?:_?-?(?:w|b|within|between))?|H)"
+    "chi2": rf"(?:Δ? ?[χXx𝜒G] ?\^? ?[2²]|[cC]hi(?:-?squared?| ?[_^]?[2²])|H"
+    r"|Q(?:_?-?(?i:[wbtem]|within|between|total|error|model))?)"
     rf" ?\( ?(?:df ?= ?)?(?P<chi2>{_DF})(?: ?, ?[Nn] ?= ?{_WHOLE})? ?\)",
     "z": r"(?P<z>)[zZ]",
 }
 _STATISTIC = re.compile(
     rf"(?<![\w^-])(?:{'|'.join(_KINDS.values())})(?P<relation>{_RELATION})(?P<value>{_NUMBER})(?!\d|\.\d)"
 )
+# Some publishers' fonts give other characters for the signs: `t(9) ¼ 2.1, p b .05` and `t(9) p 2.1, p ! .05`.
+_MISREAD_SIGNS = {
+    "[−–]": "-",
+    r" (?:¼|1⁄4) (?=-?\.?\d)": " = ",
+    r"(?:(?<=\d\))|(?<=, p)|(?<=, N)) p (?= ?-?\.?\d)": " = ",
+    r"(?<=, p) ?[b!] ?(?=0?\.\d)": " < ",
+    r"(?<=, p) ?N ?(?=0?\.\d)": " > ",
+    r"(?<=p [<=>] \.) (?=\d)": "",
+}
+# As programs print a test: `t = 2.2, df = 28, p-value = 0.036`, or `t-statistic: 2.2 Degrees of freedom: 28`.
+_AS_PRINTED_BY_A_PROGRAM = re.compile(
+    rf"(?<![\w^-])(?P<name>t|[Xχ]-squared|[cC]hi-squared?)(?:[- ](?:statistic|value))? ?[=:] ?"
+    rf"(?P<value>{_NUMBER})[,;]? (?:df|[dD]egrees of [fF]reedom(?: \(df\))?) ?[=:] ?(?P<df>{_DF})"
+    r"[,;]? [pP](?:-value)? ?(?P<relation>[=:<>])"
+)
 # An effect size may stand between a statistic and its p.
-_THEN_P = re.compile(rf" ?[,;] ?(?:(?:d|g|MSE|η\S{{0,6}}) ?= ?{_NUMBER} ?[,;] ?)?(?:{_P}|(n\.?s\b))")
+_THEN_P = re.compile(rf" ?[,;] ?(?:(?:d|g|MSE|η\S{{0,6}}) ?= ?{_NUMBER} ?[,;] ?)?(?:{_P}|(n\.?s\b|NS\b))")
 _BARE_P = re.compile(_P)
 _ONE_SIDED = re.compile(r"\b(?:one|1|single)[- ]?(?:sided|tailed)|\bdirectional\b", re.IGNORECASE)
 _CORRECTED = re.compile(
@@ -58,7 +74,9 @@ def allowances(text: str) -> list[str]:
 
 def tests_in(text: str) -> Iterator[dict[str, Any]]:
     """The fields of a `test` claim for each. A p with no statistic is kept only if it is impossible."""
-    text, taken = re.sub("[−–]", "-", text), set()
+    for misread, sign in _MISREAD_SIGNS.items():
+        text = re.sub(misread, sign, text)
+    text, taken = _AS_PRINTED_BY_A_PROGRAM.sub(_in_apa_style, text), set()
     for statistic in _STATISTIC.finditer(text):
         if not (then := _THEN_P.match(text, statistic.end())):
             continue
@@ -83,6 +101,11 @@ def tests_in(text: str) -> Iterator[dict[str, Any]]:
         p = _compared(*found.groups()[2:5])
         if found.end() not in taken and _is_an_impossible_p_value(found, p, text):
             yield {"text": found[0], "p": p}
+
+
+def _in_apa_style(test: re.Match[str]) -> str:
+    name = "t" if test["name"] == "t" else "χ2"
+    return f"{name}({test['df']}) = {test['value']}, p {test['relation'].replace(':', '=')}"
 
 
 def _is_an_impossible_p_value(found: re.Match[str], p: str, text: str) -> bool:

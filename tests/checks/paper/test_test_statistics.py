@@ -26,12 +26,29 @@ def severities(text):
             "t(28) = 2.20, p = .018, one-tailed",
             "chi2(1, N = 11,455) = 16.78, p <.001",
         ),
+        # As they come out of published PDFs, in statcheck's test materials.
+        *("QBetween(1) = 14.59, p = .0001", "F(2, 726)=7.20, pb.001", "F(1, 127) p 6.36, p ! .05"),
+        *("t(191) ¼ 8.22, p < . 001", "t(43) p .50, NS"),
         # Ours. statcheck flags the last one unless it is told not to.
         *("r(97) = .17, p = .084", "z = 5.00, p = 5.7 × 10^-7", "t(28) = 22.20, p = .000"),
     ],
 )
 def test_a_consistent_test_raises_nothing(text):
     assert severities(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "p"),
+    [
+        # R's t.test(extra ~ group, sleep), and two that follow from printed tables of t and chi-square.
+        ("t = -1.8608, df = 17.776, p-value = {}", "0.07939"),
+        ("t-statistic: 2.093 Degrees of freedom (df): 19.0 p-value: {}", "0.050"),
+        ("X-squared = 9.210, df = 2, p-value = {}", "0.010"),
+    ],
+)
+def test_a_test_as_a_program_prints_it_is_read(text, p):
+    assert severities(text.format(p)) == []
+    assert len(severities(text.format("0.300"))) == 1
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,12 @@ def gaps(release):
         ),
         ("paper.pdf", pdf_of(["Table 1: Scores of two models.", "", *ROWS])),
         ("paper.pdf", pdf_of([*ROWS, "", "Table 1: Scores of two models."])),
+        (
+            "paper.pdf",
+            pdf_of([["RUNNING HEAD", "", "", "4"], "", "Table 1: Scores of two models.", "", *ROWS]),
+        ),
     ],
-    ids=["markdown", "utf-16", "html", "latex", "unprinted latex", "caption above", "caption below"],
+    ids=["markdown", "utf-16", "html", "latex", "unprinted latex", "above", "below", "running head"],
 )
 def test_every_format_gives_the_same_table(tmp_path, name, content):
     assert grids(named(tmp_path / name, content)) == [ROWS]
