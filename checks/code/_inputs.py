@@ -6,7 +6,7 @@ from audit.core.release import Release
 from audit.core.source_code.key_finding import keys_in_code
 from audit.core.source_code.keys import CodeKey
 from audit.core.source_code.program import Program
-from audit.core.source_code.reading import PYTHON, code_files, read_code
+from audit.core.source_code.reading import PYTHON, THIRD_PARTY, code_files, read_code
 from audit.core.sources.snapshot import Snapshot
 from audit.core.wording import counted, listed
 from checks.code._analysis.fallbacks import Fallbacks, find_fallbacks
@@ -24,15 +24,20 @@ def snapshot(release: Release) -> Snapshot:
 
 def any_program(snapshot: Snapshot) -> Program:
     """Empty if there is no Python."""
-    sources, left_out = [], []
+    sources, left_out, copies = [], [], []
     for file in (file for file in read_code(snapshot) if file.path.lower().endswith(PYTHON)):
-        if file.language == "r":
+        if file.problem == THIRD_PARTY:
+            copies.append(file.path)
+        elif file.language == "r":
             left_out.append(f"{file.path} was not read: its language is R")
         elif source := file.source():
             sources.append(source)
             left_out += source.left_out
         else:
             left_out.append(f"{file.path} was not read: {file.problem}")
+    if copies:
+        folders = listed(dict.fromkeys("/".join(path.split("/")[:-1][:2]) for path in copies), 3)
+        left_out.append(f"copies of libraries are not examined ({counted(len(copies), 'file')} in {folders})")
     suffixes = [PurePosixPath(path).suffix for path in code_files(snapshot)]
     if others := [suffix for suffix in suffixes if suffix.lower() not in PYTHON]:
         kinds = listed(sorted(set(others)))

@@ -6,8 +6,9 @@ Method:
     model's call, a reply or a file of results without logging or counting the failure; and a bare
     `except:` around a call or a reply. An error that is returned, as by `asyncio.gather`, and
     replaced by a number counts too.
-    A retry, an optional import, a clean-up and a parser that returns `None` are not reported.
-    A negative marker that other code leaves out makes a note, as does skipping one unreadable value.
+    A retry, an optional import, a clean-up, a parser that returns `None` and skipping a stored value that is
+    no number are not reported. A negative marker that other code leaves out makes a note, as does skipping
+    one unreadable reply.
     Where the data store the number against a reply that does not support it, the finding is an error
     and gives the count. It cannot tell how often a silent skip happened.
 
@@ -39,6 +40,7 @@ from checks.outcome import Outcome
 
 SKIPPED = "Error is silently skipped"
 _ASKING, _PARSING, _FILES = "asking the model", "reading a reply", "handling a file"
+_RESULTS = "working on results"
 _BLANK = re.compile(r"None|False|''|\{\}|[\w.]+\(\)|\w+\.nan|float\('nan'\)")
 _NOT_FAILURES = frozenset(
     {
@@ -86,8 +88,11 @@ def _judge(
             "shows how much was lost."
         )
         is_one_value = handlers.catches_parse_errors_only(handler) and len(tried) == len(handler.body) == 1
+        if is_one_value and work == _RESULTS:
+            return None
         return finding([handler], SKIPPED, message, "note" if is_one_value and work != _FILES else "warning")
-    if handler.type is None and work in (_ASKING, _PARSING):
+    returns_a_blank = _is_silent(handler) and isinstance(handler.body[-1], ast.Return)
+    if handler.type is None and (work == _ASKING or (work == _PARSING and not returns_a_blank)):
         message = (
             f"In {where(handler)}, a bare `except:` treats every error while {work} alike, bugs included."
         )
@@ -135,7 +140,7 @@ def _work(models: Models, tried: list[ast.stmt]) -> str | None:
         return _PARSING if replies.is_from_reply(models, *decoded) else _FILES
     converted = [call for call in syntax.calls_in(*tried) if called(call) in ("int", "float")]
     if said & replies.RESULTS or syntax.words_of(models.trace(*converted)) & replies.RESULTS:
-        return "working on results"
+        return _RESULTS
     return None
 
 

@@ -13,6 +13,7 @@ from audit.core.source_code.notebooks import Cell, code_cells
 from audit.core.source_code.parsing import TOO_DEEP, Unparsed, parse
 from audit.core.source_code.r import chunks, parse_r
 from audit.core.source_code.source import Source
+from audit.core.source_code.third_party import third_party_files
 from audit.core.sources.snapshot import Snapshot, Unreadable
 
 PYTHON = (".py", ".ipynb")
@@ -24,6 +25,7 @@ NOT_PARSED = (".jl", ".java", ".go", ".rs", ".cpp", ".m", ".do", ".sh")
 _NOT_THEIR_OWN = re.compile(r"(^|/)(\.ipynb_checkpoints|__MACOSX|node_modules|renv|site_libs)/|\.min\.js$")
 _LIBRARY_BANNER = re.compile(r"\s*/\*(!|[\s*]*@license)")
 MOST_JAVASCRIPT = 200_000
+THIRD_PARTY = "it is a copy of a library"
 
 
 def code_files(snapshot: Snapshot) -> list[str]:
@@ -65,7 +67,9 @@ def read_code(snapshot: Snapshot) -> list[CodeFile]:
     """Every file in a language that can be parsed."""
     if snapshot not in _READ:
         paths = [path for path in code_files(snapshot) if path.lower().endswith(PARSED)]
-        _READ[snapshot] = sorted(_read(snapshot, paths), key=lambda file: file.path)
+        files = sorted(_read(snapshot, paths), key=lambda file: file.path)
+        copies = third_party_files({file.path: file.text for file in files}, snapshot.entries)
+        _READ[snapshot] = [CodeFile(f.path, problem=THIRD_PARTY) if f.path in copies else f for f in files]
     return _READ[snapshot]
 
 
@@ -107,7 +111,7 @@ def code_file(path: str, text: str) -> CodeFile:
         return CodeFile(path, language, code, cells)
     lines = re.split(r"\r\n?|\n", text)
     if suffix in JAVASCRIPT and _LIBRARY_BANNER.match(text):
-        raise Unparsed("it is a copy of a library")
+        raise Unparsed(THIRD_PARTY)
     if suffix in JAVASCRIPT and len(text) > MOST_JAVASCRIPT:
         raise Unparsed("at its size it is taken for a generated bundle")
     language = "python" if suffix in PYTHON else "r" if suffix in R else "javascript"

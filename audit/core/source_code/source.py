@@ -44,9 +44,12 @@ class Source:
             for node in ast.walk(test)
         )
 
+    def place(self, line: int) -> tuple[int, str | None]:
+        return self.places[line - 1] if self.places else (line, None)
+
     def location(self, line: int) -> Location:
         excerpt = secrets.redact(self.lines[line - 1].strip(), self.secrets)[:EXCERPT_LENGTH]
-        in_file, cell = self.places[line - 1] if self.places else (line, None)
+        in_file, cell = self.place(line)
         return Location(path=self.path, line=in_file, pointer=cell, excerpt=excerpt)
 
 

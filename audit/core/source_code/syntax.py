@@ -142,10 +142,6 @@ def string(node: ast.AST | None) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
-def is_none(node: ast.AST | None) -> bool:
-    return isinstance(node, ast.Constant) and node.value is None
-
-
 def shown(node: ast.AST, most: int = 60) -> str:
     """Code for a message."""
     text = ast.unparse(getattr(node, "as_written", node))

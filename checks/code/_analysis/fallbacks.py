@@ -157,7 +157,10 @@ def _may_be_skipped(value: ast.expr, start: ast.expr) -> bool:
 
 
 def _cause(models: Models, each: Substitution, value: float | str) -> str | None:
-    if any(map(_is_mean, each.usual)):
+    fills_a_mean = _fills_gaps(each.default) and any(
+        syntax.split(syntax.last_name(u)) & _MEANS for u in each.usual
+    )
+    if fills_a_mean or any(map(_is_mean, each.usual)):
         named = syntax.words(syntax.statement_of(each.default)) | syntax.own_words(
             syntax.scope_of(each.default)
         )

@@ -23,6 +23,8 @@ _SETTINGS = vocabulary(
 _DIGIT_PATTERN = re.compile(r"\\d|\[\d-\d\]|\[\d{3,}\]|^12345")
 _SCALE_PATTERN = re.compile(r"\[[01]-[4-7]\]|12345")
 _AGGREGATES = frozenset({"sum", "mean", "fmean", "average", "median", "std", "count", "Counter"})
+# Where a pattern matched, and not what it read.
+_POSITIONS = frozenset({"start", "end", "span"})
 _STATISTICS = vocabulary("sum mean average median std len max min round floor ceil auc corr norm time item")
 _NEAREST = 40
 _MISSING = frozenset({"isna", "isnull", "isnan", "empty"})
@@ -55,7 +57,8 @@ def near(models: Models, *nodes: ast.AST) -> list[ast.AST]:
         )
         name = called(node)
         extreme = name in ("max", "min") and len(getattr(node, "args", [])) == 1
-        return combines or extreme or name in _AGGREGATES or bool(READERS.match(name)) or models.sends(node)
+        is_no_answer = name in _AGGREGATES or name in _POSITIONS
+        return combines or extreme or is_no_answer or bool(READERS.match(name)) or models.sends(node)
 
     return origins(models.program, *nodes, stop=ends, callers=False)
 

@@ -14,7 +14,9 @@ from checks.code._analysis.models import Models
 
 _OUTCOMES = replies.RESULTS | vocabulary("delta effect zscore z pvalue pval accuracy reliability")
 _OUTCOME_NAME = re.compile("[OCEAN]|p_?val(ue)?")
-_LABELS = vocabulary("id index idx count num len length size shape run item token code status attempt ndim")
+_LABELS = vocabulary(
+    "id index idx count num len length size shape run item token code status attempt ndim share fraction"
+)
 _SPREADS = frozenset({"std", "var", "stdev", "pstdev", "variance", "ptp"})
 # Comparing with these is a test of validity: the ends of common scales, and of sums of twelve items.
 _SCALE_ENDS = (1, 5, 6, 7, 10, 12, 60, 100)
@@ -152,7 +154,7 @@ def _equality(
 
 
 def _is_label(node: ast.expr) -> bool:
-    """A count or an identifier."""
+    """A count, a share or an identifier."""
     if isinstance(node, ast.Subscript) and not last_name(node):
         node = node.value
     name = called(node) or last_name(node)

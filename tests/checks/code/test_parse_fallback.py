@@ -188,6 +188,12 @@ FAULTY = {
 }
 
 INNOCENT = {
+    "a place in the text": r"""
+        import re
+        def cut(reply):
+            ends = (found.end() for found in re.finditer(r"\d+", reply))
+            return reply[: next(ends, 0)]
+    """,
     "a starting value that a count guards": """
         def convert(reply):
             count, score = 0, 0
@@ -308,6 +314,16 @@ def test_stored_values_without_replies_prove_nothing():
     tables = tables_of([{"answers": [{"stored": 3, "answer": 3, "status": "unverified"}]}])
     [found] = found_in(CHECK, FAULTY["conditional expression"], tables=tables)
     assert found.severity == "warning" and "cannot show" in found.working
+
+
+def test_a_missing_mean_is_not_called_a_reply():
+    program = """
+        import pandas as pd
+        summary = pd.read_csv("ratings.csv")
+        summary["average_score"] = summary["average_score"].fillna(3)  # <-
+    """
+    [found] = assert_found("parse-fallback", program)
+    assert "a score with no answers becomes 3" in found.message
 
 
 def test_a_marker_that_scoring_leaves_out_is_a_note():

@@ -96,6 +96,12 @@ FAULTY = {
 }
 
 INNOCENT = {
+    "a share of usable answers": """
+        for answers in runs:
+            if answers.share("valid") < 0.8:
+                continue
+            kept.append(answers)
+    """,
     "a list of what is significant": """
         if p_val < 0.05:
             significant.append(name)

@@ -110,6 +110,23 @@ INNOCENT = {
             except Exception:
                 return None
     """,
+    "even with a bare except": """
+        def rating(reply):
+            try:
+                return int(reply)
+            except:
+                return None
+    """,
+    "a stored value that is no number": """
+        import csv
+        scores = []
+        for row in csv.DictReader(open("scores.csv")):
+            try:
+                score = float(row["score"])
+            except ValueError:
+                continue
+            scores.append(score)
+    """,
     "not about results": "try:\n    webbrowser.open(url)\nexcept:\n    pass",
     "a failed parse, which parse-fallback reports": """
         def parse(reply):
