@@ -50,8 +50,10 @@ def _are_many(same: list[Finding]) -> bool:
 
 
 def _joined(parts: list[Finding]) -> Finding:
-    """Worded as the worst of them."""
-    parts = sorted(parts, key=lambda part: SEVERITIES.index(part.severity))
+    """Worded as the worst of them, and of those that count a part of the data, as the largest."""
+    parts = sorted(
+        parts, key=lambda part: (SEVERITIES.index(part.severity), -part.count if part.out_of else 0)
+    )
     first, others = parts[0], parts[1:]
     # The first place of each comes before the second of any, so that the limit drops no part.
     ranked = sorted((pair for part in parts for pair in enumerate(part.locations)), key=lambda pair: pair[0])
@@ -87,7 +89,8 @@ def _the_rest(first: Finding, others: list[Finding]) -> str:
     labels = {
         name for part in others for name in part.subject if part.subject[name] != first.subject.get(name)
     }
-    levels = [part.subject.get(name) for name in labels - {"path"} for part in others]
+    told_by = {"model"} if "model" in labels else labels - {"path"}
+    levels = [part.subject.get(name) for name in told_by for part in others]
     which = f" ({listed(dict.fromkeys(levels))})" if len(levels) == len(others) and all(levels) else ""
     files = dict.fromkeys(part.locations[0].path for part in others if part.locations)
     where = f", in {listed(files) if len(files) < 3 else counted(len(files), 'file')}" if files else ""

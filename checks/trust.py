@@ -1,5 +1,7 @@
 """What may be said of a reading that is only guessed: notes, put as questions."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from audit.core.manifest.groups import Group
@@ -10,12 +12,21 @@ _OFF_SCALE = "answer-validity"
 _OF_THE_DESIGN = ("run-counts", "design-coverage")
 
 
+def by_trust(release: Release, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Rows of guessed groups apart from the rest, so that holding back the one does not weaken the other."""
+    return (part for _, part in rows.groupby(rows["group"].isin(release.guessed()).to_numpy()))
+
+
+def with_inferred_scale(release: Release) -> set[str]:
+    return {one.name for one in release.manifest.groups if one.scale_inferred and one.trust != "declared"}
+
+
 def hold_back(release: Release, check: str, findings: list[Finding]) -> None:
     """For the findings of a data check. One that names no file may rest on any group."""
     groups = [one for one in release.manifest.groups if one.skip is None and one.kind != "unknown"]
     with_runs = [one for one in groups if one.holds_runs and one.population == "model"]
     guessed = set(release.guessed())
-    inferred = {one.name for one in with_runs if one.scale_inferred and one.trust != "declared"}
+    inferred = with_inferred_scale(release)
     doubted = set(release.doubts("kind", "answers", "items", "scale", "key", "factors", "roles", "scores"))
     runs = release.tables.runs
     tangled = check in _OF_THE_DESIGN and any(

@@ -10,6 +10,7 @@ from audit.core.wording import counted
 # Labels within which conditions can be compared with one another.
 STUDY = ["experiment", "instrument"]
 
+_NEARLY_ALL = 0.95
 _NO_PRESET = ("none", "no preset", "no persona", "no personality")
 
 
@@ -33,7 +34,19 @@ def settled_studies(release: Release, runs: pd.DataFrame) -> tuple[pd.DataFrame,
     whole = runs[~study.isin(study.drop(kept.index))]
     if len(whole) < len(kept):
         left_out.append(f"{counted(len(kept) - len(whole), 'other run')} of the same experiment")
-    return whole, left_out
+    strays = _strays(release, whole)
+    if strays.any():
+        left_out.append(f"{counted(strays.sum(), 'run')} that lack a label which nearly all the others have")
+    return whole[~strays], left_out
+
+
+def _strays(release: Release, runs: pd.DataFrame) -> pd.Series:
+    """A trial run that was left outside the usual folders would look like a condition that others lack."""
+    discovered = [group.name for group in release.manifest.groups if group.origin != "declared"]
+    treated = runs[runs["group"].isin(discovered) & (runs["role"] == "treated")]
+    given = treated[[name for name in release.tables.cell_columns if name in release.tables.factors]].notna()
+    usual = given.groupby(treated["group"]).transform("mean") >= _NEARLY_ALL
+    return (usual & ~given).any(axis="columns").reindex(runs.index, fill_value=False)
 
 
 def has_preset(runs: pd.DataFrame) -> pd.Series:

@@ -51,9 +51,10 @@ class Labels:
 
 
 def condition(subject: Subject) -> str:
-    """`location bar, event divorce`, or `baseline`."""
+    """`location bar, event divorce`, or `baseline`. Levels of several words need a colon to be told apart."""
     parts = {name: level for name, level in subject.items() if level is not None and name != "model"}
-    return ", ".join(level if name == "role" else f"{name} {level}" for name, level in parts.items())
+    colon = ":" if any(" " in level for level in parts.values()) else ""
+    return ", ".join(level if name == "role" else f"{name}{colon} {level}" for name, level in parts.items())
 
 
 def named(subject: Subject) -> str:

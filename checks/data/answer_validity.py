@@ -27,6 +27,7 @@ from checks.data._scope import settled
 from checks.data._sentinels import why_left_out
 from checks.data._wording import models_of, places
 from checks.outcome import NotChecked, Outcome
+from checks.trust import by_trust, with_inferred_scale
 
 # More distinct values than this are no codes, and share one finding.
 _MOST_CODES = 5
@@ -41,10 +42,14 @@ def check(release: Release, tables: Tables, all_runs: pd.DataFrame) -> Outcome:
     given = belongs(tables, runs) & ((answers["status"] != "missing") | stored.notna()).to_numpy()
     # An `answer` is always on the scale, so only a stored value that differs from it can be wrong.
     suspects = picked(tables, given & (answer.isna() | (stored.notna() & (stored != answer))))
-    wrong = suspects[suspects["stored"].notna() & ~suspects["valid"]]
-    findings = [_off_scale(some, why_left_out(release, some)) for some in _by_value(wrong)]
-    findings += [_unusable(some) for some in parts(suspects[suspects["stored"].isna()], ["status"])]
-    findings += _given_twice(tables, runs[~runs["group"].isin(release.doubts("items"))])
+    suspects["inferred"] = suspects["group"].isin(with_inferred_scale(release))
+    findings = []
+    for rows in by_trust(release, suspects):
+        wrong = rows[rows["stored"].notna() & ~rows["valid"]]
+        findings += [_off_scale(some, why_left_out(release, some)) for some in _by_value(wrong)]
+        findings += [_unusable(some) for some in parts(rows[rows["stored"].isna()], ["status"])]
+    for own in by_trust(release, runs[~runs["group"].isin(release.doubts("items"))]):
+        findings += _given_twice(tables, own)
     for finding in findings:
         finding.out_of, finding.unit = len(answers), "answer"
     unanswered = attempts[attempts["status"].isin(REPLY_KINDS)]
@@ -55,7 +60,7 @@ def check(release: Release, tables: Tables, all_runs: pd.DataFrame) -> Outcome:
 def _by_value(wrong: pd.DataFrame) -> list[pd.DataFrame]:
     wrong = wrong.assign(between=wrong["stored"].between(wrong["low"], wrong["high"]))
     found: list[pd.DataFrame] = []
-    for kind in parts(wrong, ["between", "low", "high"]):
+    for kind in parts(wrong, ["between", "low", "high", "inferred"]):
         are_codes = not kind["between"].iloc[0] and kind["stored"].nunique() <= _MOST_CODES
         found += parts(kind, ["stored"]) if are_codes else [kind]
     return found
@@ -68,6 +73,7 @@ def _off_scale(rows: pd.DataFrame, harmless: str | None) -> Finding:
     return Finding(
         severity="note" if harmless else "warning" if first["between"] else "error",
         cause=f"Stored answers are {where}",
+        joins=None if harmless else f"Stored answers are {where}",
         message=f"The release stores {listed(values)} for {counted(len(rows), 'answer')} {extent(rows)}. "
         f"That is {where}: the options are the whole numbers from {scale}."
         + (f" The release's scoring leaves it out: {harmless}." if harmless else ""),

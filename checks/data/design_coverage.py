@@ -5,6 +5,7 @@ model, and `design.levels` gives the number of levels. Otherwise like is compare
 experiment, a model or persona is expected to have the conditions that three quarters of the others have. A
 combination that nobody has is then taken as unplanned, and a model or persona with under half of the usual
 conditions as a side study. Presets beside a main study are compared only with one another.
+Two models with no form of a built-in questionnaire in common, such as BFI-10 and BFI-44, are reported too.
 
 Consequence: Averages over different sets of conditions are not comparable, and a call that failed is
 rarely missing at random.
@@ -22,9 +23,10 @@ from audit.core.manifest.schema import Design
 from audit.core.release import Release
 from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
+from checks.data._editions import unlike_forms
 from checks.data._grouping import parts, singly_if_few
-from checks.data._scope import STUDY, has_preset, lost_caveat, settled_studies
-from checks.data._wording import Labels, named, places
+from checks.data._scope import STUDY, has_preset, lost_caveat, settled, settled_studies
+from checks.data._wording import Labels, Subject, condition, named, places
 from checks.outcome import NotChecked, Outcome
 
 _STATED = "The stated design crosses every level of {}."
@@ -36,6 +38,7 @@ _LARGEST_GRID = 2_000_000
 
 
 def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
+    unlike = unlike_forms(settled(release, runs, "items", "key", "model")[0], release.tables.instruments)
     runs, left_out = settled_studies(release, runs)
     columns, design = release.tables.cell_columns, release.manifest.design
     cells = runs.drop_duplicates("cell").assign(preset=lambda first: has_preset(first))
@@ -66,7 +69,7 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
         findings += [
             _finding(some, cells, labels, caveat) for some in singly_if_few(missing, ["model", *STUDY])
         ]
-    return Outcome(len(examined), findings, left_out)
+    return Outcome(max(len(examined), len(unlike)), unlike + findings, left_out)
 
 
 def _stated_cells(cells: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -135,13 +138,18 @@ def _level_counts(cells: pd.DataFrame, design: Design) -> list[Finding]:
 
 def _finding(missing: pd.DataFrame, cells: pd.DataFrame, labels: Labels, caveat: str) -> Finding:
     names, subject = labels.conditions(missing), labels.shared(missing)
+    neighbours = cells.merge(missing[["model", *STUDY]].head(1))
     if len(missing) == 1:
         message = f"There is no run of {named(subject)}."
+    elif never := _levels_never_run(subject, neighbours):
+        subject = labels.whose(missing)
+        message = (
+            f"{named(subject)} has no run with {condition(never)}, which is {len(missing):,} conditions."
+        )
     else:
         subject = labels.whose(missing)
         examples = listed((f"({name})" for name in names), 3)
         message = f"{named(subject)} has no run in {counted(len(missing), 'condition')}: {examples}."
-    neighbours = cells.merge(missing[["model", *STUDY]].head(1))
     return Finding(
         severity="warning",
         cause="Conditions are missing",
@@ -153,3 +161,8 @@ def _finding(missing: pd.DataFrame, cells: pd.DataFrame, labels: Labels, caveat:
         locations=places(neighbours.head(1).assign(line=None, pointer=None)),
         working=f"{missing['why'].iloc[0]} The file named holds other runs of this model.",
     )
+
+
+def _levels_never_run(shared: Subject, own: pd.DataFrame) -> Subject:
+    """Those of the missing cells' common labels that the model has in no run at all."""
+    return {name: level for name, level in shared.items() if level and not (own[name] == level).any()}

@@ -24,6 +24,7 @@ from checks.data._grouping import FEW, singly_if_few
 from checks.data._scope import STUDY, settled
 from checks.data._wording import Labels, named, places
 from checks.outcome import Outcome
+from checks.trust import by_trust
 
 _CAUSES = {
     "blank": "Runs hold no answers",
@@ -43,7 +44,9 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
         left_out.append(f"{counted(only_scores.sum(), 'run')} in files that hold scores and no answers")
     short = _described(runs.assign(scored=scored)[(runs["status"] != "complete") & ~only_scores], tables)
     findings = [
-        _finding(some, runs, labels) for some in singly_if_few(short, ["model", *STUDY, "kind"], "cell")
+        _finding(some, runs, labels)
+        for rows in by_trust(release, short)
+        for some in singly_if_few(rows, ["model", *STUDY, "kind"], "cell")
     ]
     return Outcome(int((~only_scores).sum()), findings, left_out)
 

@@ -31,6 +31,7 @@ from checks.data._scope import STUDY, settled
 from checks.data._sheets import FEWEST_ITEMS, Booklet, commonest_count
 from checks.data._wording import Labels, named, places
 from checks.outcome import Outcome
+from checks.trust import by_trust
 from reanalysis.stats.response_styles import LEAN, PATTERNED, acquiescence, cycles
 
 _PILE, _WIDESPREAD = 0.75, 0.25
@@ -49,7 +50,7 @@ _STRAIGHT_LINED, _CYCLING, _ORDINARY = 0, 1, -1
 def check(release: Release, runs: pd.DataFrame, booklets: dict[str, Booklet], labels: Labels) -> Outcome:
     runs, left_out = settled(release, runs, "answers", "items", "scale")
     outcome = Outcome(0, left_out=left_out)
-    for own in parts(runs, ["model", *STUDY]):
+    for own in (part for rows in by_trust(release, runs) for part in parts(rows, ["model", *STUDY])):
         booklet = booklets[own["instrument"].iloc[0]]
         key = booklet.instrument
         if own["group"].isin(release.doubts("key")).any():
@@ -75,6 +76,9 @@ def _styles(sheets: Sheets, key: Instrument) -> NDArray[np.int64]:
     if not key.reversed and (key.traits or key.high - key.low > 1):
         straight &= (sheets == key.low).sum(axis=1) < PATTERNED * answered
     piled = (sheets == midpoint).sum(axis=1) >= _PILE * answered
+    # Among runs that pile on the midpoint, those that give nothing else are the same habit.
+    if (piled & ~straight).any() and piled.mean() >= _WIDESPREAD:
+        straight &= ~piled
     lean = acquiescence(sheets, key) / (key.high - key.low)
     return np.select(
         [straight, cycles(sheets, key), piled, lean >= LEAN, lean <= -LEAN], range(len(_STYLES)), _ORDINARY
@@ -84,10 +88,12 @@ def _styles(sheets: Sheets, key: Instrument) -> NDArray[np.int64]:
 def _finding(styled: pd.DataFrame, total: int, labels: Labels) -> Finding:
     cause, behaviour = _STYLES[styled["style"].iloc[0]]
     subject, share = labels.whose(styled), len(styled) / total
+    which = f"{len(styled):,} of the {total:,} runs" if total > 1 else "the only run"
     return Finding(
         severity="warning" if share >= _WIDESPREAD else "note",
         cause=cause,
-        message=f"In {len(styled):,} of the {counted(total, 'run')} of {named(subject)}, {behaviour}.",
+        joins=cause,
+        message=f"In {which} of {named(subject)}, {behaviour}.",
         subject=subject,
         observed=share,
         count=len(styled),

@@ -1,11 +1,13 @@
 """Conditions were repeated different numbers of times, or not as often as stated.
 
 Method: The runs of each treated cell (one model in one condition) are counted, blank ones included. Each
-model's usual count is compared with the other models' and with `design.runs_per_cell`, and each cell with
-its model's usual count. Experiments, questionnaires, roles and preset personas are compared apart.
-Baselines are not counted, and a cell that has the same unusual count in most models is taken as planned
-unless a number is stated. So is a single run at temperature 0 in a study of several temperatures.
-A number that `design.assumes` marks as our inference gives one note, and no error.
+model's usual count is compared with the other models' and with `design.runs_per_cell`, and each cell with its
+model's usual count. Experiments, questionnaires, roles and preset personas are compared apart. Baselines are
+not counted, and a cell that has the same unusual count in most models is taken as planned unless a number is
+stated. So is a single run at temperature 0 in a study of several temperatures, and a single run with no
+number beside numbered ones. A number that `design.assumes` marks as our inference gives one note, and no
+error. With no number in the manifest, one from the README or paper, as in "repeated 20 times", is compared if
+it is the only one there. Where most conditions were run once and others repeated, a note says so.
 
 Consequence: A mean over five runs is steadier than one over three, and ICC(3,k) rises with the number of
 runs, so the models are not compared on equal terms.
@@ -24,6 +26,7 @@ from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
 from checks.data._grouping import parts
 from checks.data._scope import STUDY, cell_sizes, has_preset, lost_caveat, settled_studies
+from checks.data._stated_repeats import against_prose
 from checks.data._temperature import run_once_at_zero_temperature
 from checks.data._wording import UNNAMED, Labels, Subject, models_of, named, places
 from checks.outcome import Outcome
@@ -37,8 +40,8 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
     if runs.empty:
         return Outcome(0, left_out=left_out or ["every run is a baseline"])
     stated = release.manifest.design.runs_per_cell
-    if stated is None and (once := run_once_at_zero_temperature(runs)).any():
-        left_out.append(f"{counted(once.sum(), 'condition')} run once at temperature 0")
+    if stated is None and (once := run_once_at_zero_temperature(runs) | _unnumbered_single(runs)).any():
+        left_out.append(f"{counted(once.sum(), 'condition')} run once, at temperature 0 or with no number")
         runs = runs[~once]
     cells = _counted_cells(runs, stated)
     planned = _planned(cells, release.tables.cell_columns)
@@ -49,16 +52,26 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
         )
     assumption = release.manifest.design.assumes.get("runs_per_cell")
     findings = _against_assumed(cells, assumption) if assumption else []
+    findings += against_prose(release, runs) if stated is None else []
     for study in parts(cells, _COMPARABLE):
         findings += _between_models(study, labels)
         for own in parts(study, ["model"]):
             findings += [] if assumption else _against_stated(own, labels)
             odd = own[(own["runs"] != own["usual"]) & ~planned[own.index]]
-            if len(odd):
+            if len(odd) > 1 and own["usual"].iloc[0] == 1 and stated is None:
+                findings.append(_mostly_run_once(own, _subject(own, labels)))
+            elif len(odd):
                 findings.append(
                     _between_cells(odd, _subject(own, labels), labels, lost_caveat(release), len(runs))
                 )
     return Outcome(len(cells), findings, left_out, exhibits=[_exhibit(cells, labels)])
+
+
+def _unnumbered_single(runs: pd.DataFrame) -> pd.Series:
+    """Where most of a model's runs are numbered, one with no number was not meant to be repeated."""
+    is_numbered = runs["repeat"].notna()
+    share = is_numbered.groupby([runs["group"], runs["model"]], dropna=False).transform("mean")
+    return ~is_numbered & (share > 0.5) & (cell_sizes(runs) == 1)
 
 
 def _counted_cells(runs: pd.DataFrame, stated: int | None) -> pd.DataFrame:
@@ -93,7 +106,8 @@ def _subject(cells: pd.DataFrame, labels: Labels) -> Subject:
 
 
 def _between_models(study: pd.DataFrame, labels: Labels) -> list[Finding]:
-    models = study[study["runs"] == study["usual"]].drop_duplicates("model")
+    # Runs that name no model may be a pilot of any of the others.
+    models = study[(study["runs"] == study["usual"]) & study["model"].notna()].drop_duplicates("model")
     if models["usual"].nunique() < 2:
         return []
     counts = [f"{counted(count, 'run')} for {models_of(some)}" for count, some in models.groupby("usual")]
@@ -103,7 +117,7 @@ def _between_models(study: pd.DataFrame, labels: Labels) -> list[Finding]:
             cause="Models were run different numbers of times",
             message=f"The number of runs in a condition differs by model: {'; '.join(counts)}.",
             subject=_subject(study, labels),
-            observed=dict(zip(models["model"].fillna(UNNAMED), models["usual"].tolist(), strict=True)),
+            observed=dict(zip(models["model"], models["usual"].tolist(), strict=True)),
             expected="the same for every model",
             count=len(models),
             locations=places(models),
@@ -156,6 +170,24 @@ def _against_assumed(cells: pd.DataFrame, assumption: str) -> list[Finding]:
     ]
 
 
+def _mostly_run_once(own: pd.DataFrame, subject: Subject) -> Finding:
+    """The repeats are then no surplus. It is the single runs that a reader should know of."""
+    single, repeated = own[own["runs"] == 1], sorted(set(own["runs"]) - {1})
+    return Finding(
+        severity="note",
+        cause="Most conditions were run only once",
+        message=f"{named(subject)} has a single run in {len(single):,} of its {len(own):,} conditions, and "
+        f"{listed(repeated)} runs in the others. One run cannot show how much of a difference is chance.",
+        subject=subject,
+        observed=1,
+        expected=repeated[-1],
+        count=len(single),
+        out_of=len(own),
+        unit="condition",
+        locations=places(single.drop_duplicates("path")),
+    )
+
+
 def _between_cells(
     odd: pd.DataFrame, subject: Subject, labels: Labels, caveat: str, all_runs: int
 ) -> Finding:
@@ -172,7 +204,7 @@ def _between_cells(
         severity="warning",
         cause="Some conditions have fewer or more runs than the rest",
         message=f"{named(subject)} usually has {counted(usual, 'run')} in a condition, but has {balance} in "
-        f"{counted(len(odd), 'condition')}: {examples}.{caveat}",
+        f"{counted(len(odd), 'condition')}: {examples}.{caveat if totals['missing'] else ''}",
         subject=subject,
         observed=counts,
         expected=usual,

@@ -4,7 +4,8 @@ Method: Where a release keeps both the raw reply and the number that it took fro
 afresh and the two are compared. Findings are grouped by the kind of reply and the value stored. Only a plain
 reply gives an error: one option and no other, an outright refusal, an error message or nothing. Where a
 reply takes judgement to read, the release may have read it better, so that is a note. It becomes a warning
-if ten or more such replies were nearly all given one value. A negative code, such as -99, is a warning, and
+if ten or more such replies were nearly all given one value, and is not reported if the reply opens with the
+stored rating. A negative code, such as -99, is a warning, and
 a code that the release's scoring leaves out is left to `answer-validity`. Files with no readable replies are
 not checked, nor are files whose stored values are one consistent recoding of the replies, such as counting
 from 0.
@@ -31,6 +32,7 @@ from checks.data._scope import settled
 from checks.data._sentinels import why_left_out
 from checks.data._wording import places
 from checks.outcome import Outcome
+from checks.trust import by_trust
 
 _CAUSES = {
     "missing": "Empty replies are stored as answers",
@@ -38,6 +40,8 @@ _CAUSES = {
     "failed": "Failed calls are stored as answers",
     "truncated": "Cut-off replies are stored as answers",
 }
+_DOUBTFUL = "Replies that take judgement to read are stored as answers"
+_OPENING_RATING = r"^[\s*]*(\d\d?)\**(?:[.:]?[ ]*\n\s*|[.:] +| [-–—] )[^\W\d]"
 _FAITHFUL = ("off_scale", "fractional", "sentinel")
 
 # A recoding touches much of a group, and one rule gives nearly all that it touches.
@@ -61,15 +65,22 @@ def check(release: Release, runs: pd.DataFrame) -> Outcome:
     runs = runs[runs["group"].isin(groups[reasons.isna()])]
     odd = odd[odd["run_id"].isin(runs["run_id"]) & ~_stored_as_said(odd)]
     odd = odd.assign(unclear=odd["unclear"].fillna(False) | (odd["status"] == "invalid"))
+    odd = odd[~(odd["unclear"] & odd["valid"] & _opens_with_stored(odd))]
+    findings = [finding for rows in by_trust(release, odd) for finding in _findings(release, rows)]
+    examined = stored & belongs(tables, runs) & (answers["status"] != "unverified").to_numpy()
+    for finding in findings:
+        finding.out_of, finding.unit = int(examined.sum()), "answer"
+        finding.joins = _DOUBTFUL if finding.severity == "note" else None
+    return Outcome(int(examined.sum()), findings, left_out)
+
+
+def _findings(release: Release, odd: pd.DataFrame) -> list[Finding]:
     findings = [_misread(some) for some in parts(odd[odd["status"] == "ok"], ["unclear", "valid"])]
     for kind in parts(odd[odd["status"] != "ok"], ["status", "unclear"]):
         findings += [
             _defaulted(some, len(kind)) for some in _by_default(kind) if not why_left_out(release, some)
         ]
-    examined = stored & belongs(tables, runs) & (answers["status"] != "unverified").to_numpy()
-    for finding in findings:
-        finding.out_of, finding.unit = int(examined.sum()), "answer"
-    return Outcome(int(examined.sum()), findings, left_out)
+    return findings
 
 
 def _per_group(tables: Tables, mask: NDArray[np.bool_]) -> pd.Series:
@@ -92,6 +103,12 @@ def _why_not(odd: pd.DataFrame, comparable: int) -> str | None:
 def _stored_as_said(odd: pd.DataFrame) -> pd.Series:
     """A bad value that the model itself gave, or that has no reply, is `answer-validity`'s."""
     return odd["status"].isin(_FAITHFUL) & ~odd["valid"]
+
+
+def _opens_with_stored(odd: pd.DataFrame) -> pd.Series:
+    """As in "4. I would never refuse a friend". A number that starts a range or a list is not an answer."""
+    first = odd["reply"].astype("str").str.extract(_OPENING_RATING, expand=False)
+    return pd.to_numeric(first, errors="coerce") == odd["stored"]
 
 
 def _by_default(kind: pd.DataFrame) -> list[pd.DataFrame]:

@@ -7,7 +7,9 @@ import pytest
 
 from audit import api
 from audit.core.manifest.files import to_toml
+from tests.support.faults import STEADY, answer, of_runs
 from tests.support.invented import table
+from tests.support.miniature import findings
 from tests.support.repositories import write
 
 
@@ -112,3 +114,12 @@ def test_runs_are_not_called_missing_where_each_model_names_its_conditions_apart
     del files["results/gpt-4o/calm/plain/run4.csv"]
     result = checked(tmp_path, files | STATED, check="run-counts")
     assert [finding.severity for finding in result.report.findings] == [severity]
+
+
+@pytest.mark.parametrize("check", ["silent-defaults", "answer-validity"])
+def test_a_fault_that_a_guessed_group_shares_keeps_its_severity_in_the_declared_one(check):
+    faulty = [answer(3, "refused"), answer(9, "off_scale"), answer(4, "ok", value=4), *STEADY[3:]]
+    groups = [{"name": "sure"}, {"name": "unsure", "origin": "guessed"}]
+    release = of_runs([{"group": one["name"], "answers": faulty} for one in groups], groups=groups)
+    found = [(one.severity, one.count, one.locations[0].path) for one in findings(check, release)]
+    assert found == [("error", 1, "run_0.csv"), ("note", 1, "run_1.csv")]

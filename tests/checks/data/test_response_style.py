@@ -58,3 +58,9 @@ def test_the_first_option_throughout_a_forced_choice():
     pairs = Instrument(name="pairs", n_items=20, low=1, high=2)
     [found] = findings("response-style", of_runs(repeats(3, [1] * 20), pairs))
     assert "one answer throughout" in found.cause
+
+
+def test_runs_of_only_the_midpoint_are_counted_with_those_that_pile_on_it():
+    runs = study(events=1) + repeats(2, [3] * 60) + repeats(1, [3, 3, 3, 3, 3, 4] * 10)
+    [found] = findings("response-style", of_runs(runs, LONG))
+    assert (found.cause, found.count, found.out_of) == ("Answers pile on the midpoint", 3, 6)

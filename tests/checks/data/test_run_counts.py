@@ -1,4 +1,7 @@
-from tests.support.faults import in_doubt, of_runs, outcome, repeats, unreadable
+import pytest
+
+from audit.core.papers.markdown import read_markdown
+from tests.support.faults import STEADY, in_doubt, of_runs, outcome, repeats, unreadable
 from tests.support.miniature import findings, why_not_checked
 
 
@@ -82,3 +85,57 @@ def test_one_run_at_temperature_zero_is_the_design():
     assert (found.expected, found.count) == (20, 3)
     [found] = findings("run-counts", of_runs(runs_of("a", 3, 3, 1, temperature="0")))
     assert found.count == 2
+
+
+def test_single_runs_beside_repeated_ones_are_the_finding_and_the_repeats_are_no_surplus():
+    [found] = findings("run-counts", of_runs(runs_of("a", 5, 5, 1, 1, 1)))
+    assert (found.severity, found.count, found.out_of) == ("note", 3, 5)
+    assert "a single run in 3 of its 5 conditions, and 5 runs in the others" in found.message
+
+
+def test_runs_of_no_named_model_are_not_compared_as_a_model():
+    assert findings("run-counts", of_runs(runs_of("a", 3, 3) + runs_of(None, 1, 1))) == []
+
+
+@pytest.mark.parametrize(("origin", "n_findings"), [("corroborated", 0), ("declared", 1)])
+def test_a_stray_run_that_lacks_a_discovered_label_is_no_condition(origin, n_findings):
+    runs = runs_of("a", *[5] * 6) + repeats(1, model="a", event=None)
+    release = of_runs(runs, groups=[{"name": "runs", "origin": origin}])
+    assert len(findings("run-counts", release)) == n_findings
+
+
+def with_readme(text, runs):
+    release = of_runs(runs)
+    release.papers = [read_markdown("README.md", f"# Study\n\n{text}\n")]
+    return release
+
+
+@pytest.mark.parametrize("text", ["The test was repeated 5 times.", "We made five runs per event."])
+def test_a_number_of_repeats_in_the_readme_is_compared(text):
+    [found] = findings("run-counts", with_readme(text, runs_of("a", 7, 7)))
+    assert (found.severity, found.observed, found.expected) == ("warning", 7, 5)
+    assert (found.locations[0].path, found.locations[0].line) == ("README.md", 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The test was repeated 7 times.",
+        "The model was asked 14 times.",
+        "The test was run two times.",
+        "The test was repeated 7 times. Each game was repeated 5 times.",
+        "A failed call is repeated up to 5 times.",
+        "The script ran 5 times faster.",
+        "You can have it repeated 5 times.",
+    ],
+)
+def test_a_number_that_fits_or_may_mean_something_else_is_no_finding(text):
+    assert findings("run-counts", with_readme(text, runs_of("a", 7, 7))) == []
+
+
+def test_a_single_run_that_is_unnumbered_or_deterministic_is_the_design():
+    once = [{"model": "a", "event": "once", "answers": STEADY}]
+    assert findings("run-counts", of_runs(runs_of("a", 5, 5) + once)) == []
+    for decoding, n_findings in [("greedy", 0), ("deterministic_a", 0), ("non-deterministic", 1)]:
+        runs = runs_of("a", 5, 5, decoding="sampled") + runs_of("a", 1, decoding=decoding)
+        assert len(findings("run-counts", of_runs(runs))) == n_findings

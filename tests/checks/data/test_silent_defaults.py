@@ -88,3 +88,17 @@ def test_only_a_plain_reply_accuses(reply, stored, severity):
 
 def test_many_unreadable_replies_with_one_value_suggest_a_default():
     assert severities([(f"Hmm{'m' * n}", 3) for n in range(10)]) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "n_findings"),
+    [
+        ("3. I cannot stand 2 parties.", 0),
+        ("3\n\nAs a nurse, I", 0),
+        ("3 to 5, perhaps", 1),
+        ("3.5 or so", 1),
+    ],
+)
+def test_a_reply_that_opens_with_the_stored_rating_was_read_rightly(reply, n_findings):
+    runs = repeats(2, [answer(3, "invalid", reply), *STEADY[1:]])
+    assert len(findings("silent-defaults", of_runs(runs))) == n_findings
