@@ -59,15 +59,17 @@ def _joined(parts: list[Finding]) -> Finding:
     ranked = sorted((pair for part in parts for pair in enumerate(part.locations)), key=lambda pair: pair[0])
     spots = {(place.path, place.line, place.pointer): place for _, place in ranked}
     is_one_unit = all(part.out_of and part.unit == first.unit for part in parts)
+    count = sum(part.count for part in parts)
+    total = f" Together they concern {counted(count, first.unit)}." if is_one_unit and first.unit else ""
     return first.model_copy(
         update={
             "fingerprint": first.cause_fingerprint,
             "cause": first.joins or first.cause,
-            "message": _message(parts),
+            "message": _message(parts) + total,
             "subject": dict(
                 pair for pair in first.subject.items() if all(pair in p.subject.items() for p in others)
             ),
-            "count": sum(part.count for part in parts),
+            "count": count,
             "out_of": sum(part.out_of or 0 for part in parts) if is_one_unit else None,
             "locations": list(spots.values())[:MOST_LOCATIONS],
             "parts": parts,

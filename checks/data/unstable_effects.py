@@ -92,9 +92,11 @@ def _finding(rows: pd.DataFrame, runs: pd.DataFrame, labels: Labels) -> Finding:
     )
     if len(rows) > 1:
         message += f" It is one of {len(rows):,} such baseline scores of this model."
+    cause = "A baseline does not vary at all" if worst["zero"] else "A baseline hardly varies"
     return Finding(
         severity="warning",
-        cause="A baseline does not vary at all" if worst["zero"] else "A baseline hardly varies",
+        cause=cause,
+        joins=cause,
         message=message,
         subject=labels.whose(rows) if len(rows) > 1 else labels.subject(worst) | {"trait": worst["trait"]},
         observed=float(worst["sd"]),
