@@ -29,7 +29,8 @@ def headed(frame: pd.DataFrame, column: str, values: object) -> pd.DataFrame:
 
 def _making_room(labels: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
     """A release names its own factors. One that shares its name with a column of results gives way."""
-    return labels.rename(columns={name: name + GAVE_WAY for name in columns})
+    clashes = {name: name + GAVE_WAY for name in columns if name in labels}
+    return labels.rename(columns=clashes) if clashes else labels.copy(deep=False)
 
 
 def without_empty_labels(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:

@@ -11,13 +11,14 @@ EQUIVALENCE_LEVEL = 1 - 2 * ALPHA
 
 def benjamini_hochberg(p_values: ArrayLike) -> NDArray[np.float64]:
     """Adjusted p-values (Benjamini and Hochberg, 1995). An undefined test stays NaN and is not counted."""
-    from statsmodels.stats.multitest import fdrcorrection
-
+    # Written out, since importing SciPy's or statsmodels' takes longer than a small re-analysis.
     p = np.asarray(p_values, dtype=float)
+    tests = np.count_nonzero(~np.isnan(p))
+    largest_first = np.argsort(p, axis=None)[:tests][::-1]
     adjusted = np.full(p.shape, np.nan)
-    tested = ~np.isnan(p)
-    if tested.any():
-        adjusted[tested] = fdrcorrection(p[tested])[1]
+    adjusted.flat[largest_first] = np.minimum.accumulate(
+        p.flat[largest_first] * tests / np.arange(tests, 0, -1)
+    )
     return adjusted
 
 

@@ -44,6 +44,8 @@ def standardise(contrast: Contrast, spread: Spread, strict: bool) -> Contrast:
 
 
 def hedges_g(first: Floats, second: Floats) -> float:
-    import pingouin
-
-    return float(pingouin.compute_effsize(first, second, eftype="hedges"))
+    """Cohen's d, less its bias in small samples (Hedges, 1981)."""
+    first, second = np.asarray(first), np.asarray(second)
+    df = len(first) + len(second) - 2
+    sd = np.sqrt(ratio(len(first) * first.var() + len(second) * second.var(), df))
+    return float(ratio(first.mean() - second.mean(), sd) * (1 - 3 / (4 * df - 1)))

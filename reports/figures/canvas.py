@@ -3,12 +3,13 @@
 import io
 import re
 import textwrap
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import east_asian_width
+
+from markupsafe import escape
 
 from reports.plain import shortened
 
@@ -18,20 +19,7 @@ FONT_SIZE, LINE = 11, 14
 WIDTH = 350
 FONTS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 
-_STYLE = {
-    "svg.fonttype": "none",
-    # A release's labels are text, never formulas.
-    "text.parse_math": False,
-    "text.color": INK,
-    "font.size": FONT_SIZE,
-    "axes.edgecolor": RULE,
-    "xtick.color": MUTED,
-    "xtick.major.size": 0,
-    "axes.formatter.useoffset": False,
-    "hatch.color": "white",
-}
 _NOT_FOR_A_PAGE = re.compile(r"(?s)\A.*?<svg [^>]*>|<style.*?</style>|</svg>\s*\Z|(?<=<g) id=\"[^\"]*\"")
-_FONT_FAMILY = re.compile(r"(<text style=\"[^\"]*?)font-family: [^;\"]*;? ?")
 
 
 @dataclass(frozen=True)
@@ -53,16 +41,17 @@ class Canvas:
 
         self.width, self.height = width, height
         self.figure = Figure((width / 72, height / 72), dpi=72, frameon=False)
+        self._labels: list[str] = []
 
     def axes(self, left: float, top: float, width: float, height: float) -> Any:
         box = (left / self.width, 1 - (top + height) / self.height, width / self.width, height / self.height)
-        return self.figure.add_axes(box, frame_on=False, yticks=[])
+        axes = self.figure.add_axes(box)
+        # Its ticks would be slow to lay out, and `write` labels them.
+        axes.set_axis_off()
+        return axes
 
     def write(self, lines: list[str], x: float, top: float, **style: Any) -> None:
-        """Line by line, so that each stays aligned whatever font the reader has."""
-        for number, line in enumerate(lines):
-            baseline = top + LINE * number + FONT_SIZE
-            self.figure.text(x / self.width, 1 - baseline / self.height, line, va="baseline", **style)
+        self._labels.append(label(lines, x, top, **style))
 
     def svg(self) -> str:
         file = io.StringIO()
@@ -70,19 +59,44 @@ class Canvas:
         return file.getvalue()
 
     def panel(self, description: str, rows: int = 0) -> Panel:
-        marks = _FONT_FAMILY.sub(r"\1", _NOT_FOR_A_PAGE.sub("", self.svg()))
-        return Panel(description, re.sub(r"\s*\n\s*", " ", marks), self.width, self.height, rows)
+        marks = _NOT_FOR_A_PAGE.sub("", self.svg())
+        marks = re.sub(r"\s*\n\s*", " ", marks) + "".join(self._labels)
+        return Panel(description, marks, self.width, self.height, rows)
+
+
+def label(
+    lines: list[str],
+    x: float,
+    top: float,
+    *,
+    anchor: str = "start",
+    colour: str = INK,
+    bold: bool = False,
+    upright: bool = False,
+) -> str:
+    """Text for the browser to lay out. Measuring it would take Matplotlib most of a figure's time."""
+    style = f"font-size: {FONT_SIZE}px; text-anchor: {anchor}; fill: {colour}" + "; font-weight: 700" * bold
+    texts = []
+    for number, line in enumerate(lines):
+        y = top + LINE * number + FONT_SIZE
+        turn = f' transform="rotate(-90 {x:g} {y:g})"' * upright
+        texts.append(f'<text x="{x:g}" y="{y:g}" style="{style}"{turn}>{escape(line)}</text>')
+    return "".join(texts)
 
 
 @contextmanager
-def styled(name: str) -> Iterator[None]:
-    """`name` seeds the ids in the SVG, so they differ between panels and not between runs."""
+def styled() -> Iterator[None]:
     from matplotlib import style
 
-    with style.context(["default", _STYLE | {"svg.hashsalt": name}]), warnings.catch_warnings():
-        # The reader's fonts draw the text.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with style.context(["default", {"hatch.color": "white"}]):
         yield
+
+
+def seed_ids(name: str) -> None:
+    """Within `styled`: makes the ids in the SVG differ between panels, and not between runs."""
+    from matplotlib import rcParams
+
+    rcParams["svg.hashsalt"] = name
 
 
 def width_of(text: str) -> float:

@@ -1,11 +1,12 @@
 """A table's figure: as panels that a page lays out, and as one SVG file."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from markupsafe import Markup
 
 from audit.core.report_data.exhibits import Table
-from reports.figures.canvas import FONTS, LINE, MUTED, Canvas, Panel, styled, wrapped
+from reports.figures.canvas import FONTS, LINE, MUTED, Panel, label, seed_ids, styled, wrapped
 from reports.figures.heatmap import Heatmap
 from reports.figures.lanes import Lanes
 from reports.figures.points import grouped, points
@@ -53,13 +54,14 @@ def draw(table: Table, number: int = 0) -> Drawing | None:
     painter = (Heatmap if figure.kind == "heatmap" else Lanes)(everything, figure)
     panels: list[Panel] = []
     marks = 0
-    for title, members in list(grouped(everything, "panel").items())[:MOST_PANELS]:
-        with styled(f"{number} {len(panels)}"):
+    with styled():
+        for title, members in list(grouped(everything, "panel").items())[:MOST_PANELS]:
+            seed_ids(f"{number} {len(panels)}")
             panels.append(painter.panel(title, members))
-        marks += panels[-1].rows if figure.kind == "heatmap" else 0
-        if marks > MOST_VALUES:
-            break
-    with styled(f"{number} legend"):
+            marks += panels[-1].rows if figure.kind == "heatmap" else 0
+            if marks > MOST_VALUES:
+                break
+        seed_ids(f"{number} legend")
         legend = painter.legend()
     drawn = sum(panel.rows for panel in panels)
     omission = f"The figure has room for {drawn:,} of the table's {len(everything):,} rows."
@@ -78,10 +80,10 @@ def standalone(drawing: Drawing, remark: str) -> str:
     width = min(len(drawing.panels), _ABREAST) * column - _GAP
     notes = one_line(" ".join([drawing.key, drawing.omission, remark]))
     rows = [
-        [_words(drawing.title, width, weight="bold")],
+        [_words(drawing.title, width, bold=True)],
         [drawing.legend] if drawing.legend else [],
         *(drawing.panels[at : at + _ABREAST] for at in range(0, len(drawing.panels), _ABREAST)),
-        [_words(notes, width, color=MUTED)],
+        [_words(notes, width, colour=MUTED)],
     ]
     parts, top = (
         [Markup('<title>{}</title><rect width="100%" height="100%" fill="#fff"/>').format(drawing.title)],
@@ -98,12 +100,9 @@ def standalone(drawing: Drawing, remark: str) -> str:
     return f"{_svg(whole, namespaces)}\n"
 
 
-def _words(text: str, width: float, **style: str) -> Panel:
+def _words(text: str, width: float, **style: Any) -> Panel:
     lines = wrapped(text, width * 0.92, 12)
-    with styled(""):
-        canvas = Canvas(width, LINE * len(lines) + 2)
-        canvas.write(lines, 0, 0, **style)
-        return canvas.panel("")
+    return Panel("", label(lines, 0, 0, **style), width, LINE * len(lines) + 2)
 
 
 def _svg(panel: Panel, attributes: Markup) -> Markup:

@@ -63,14 +63,14 @@ class Heatmap:
         )
         height = max(22, LINE * max(len(name) for name, _ in rows) + 2)
         canvas = Canvas(max(left + width * len(columns), WIDTH), top + height * len(rows) + 2)
-        canvas.write(heading, 0, 0, weight="bold")
+        canvas.write(heading, 0, 0, bold=True)
         for at, name in enumerate(headings):
             middle = left + width * (at + 0.5)
             for number, line in enumerate(name if upright else ()):
                 x = middle + LINE * (number - len(name) / 2) + 10
-                canvas.write([line], x, top - 15, rotation=90, rotation_mode="anchor")
+                canvas.write([line], x, top - 15, upright=True)
             if not upright:
-                canvas.write(name, middle, top - 3 - LINE * len(name), ha="center")
+                canvas.write(name, middle, top - 3 - LINE * len(name), anchor="middle")
         depths = np.full((len(rows), len(columns)), np.nan)
         for row, (name, cells) in enumerate(rows):
             canvas.write(name, 0, top + height * row + (height - LINE * len(name)) / 2)
@@ -78,11 +78,11 @@ class Heatmap:
                 depths[row, column] = self._depth(point)
                 x, y = left + width * (column + 0.5), top + height * row + (height - LINE) / 2
                 faint = self._has_intervals and not self._is_clear(point)
-                canvas.write([self._text(point)], x, y, ha="center", color=MUTED if faint else INK)
+                canvas.write([self._text(point)], x, y, anchor="middle", colour=MUTED if faint else INK)
         axes = canvas.axes(left, top, width * len(columns), height * len(rows))
         colours = LinearSegmentedColormap.from_list("signed", [_BELOW, _PALE, _ABOVE])
         axes.pcolor(depths, cmap=colours, vmin=-1, vmax=1, edgecolors="white", linewidth=1, clip_on=False)
-        axes.set(ylim=(len(rows), 0), xticks=[])
+        axes.set(ylim=(len(rows), 0))
         return canvas.panel(title, sum(len(cells) for _, cells in rows))
 
     def _grid(self, points: list[Point], columns: list[str]) -> list[tuple[str, dict[int, Point]]]:

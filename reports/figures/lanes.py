@@ -75,7 +75,7 @@ class Lanes:
             return None
         canvas = Canvas(WIDTH, LINE * len(named) + 4)
         axes = canvas.axes(0, 0, 20, canvas.height)
-        axes.set(xlim=(0, 20), ylim=(canvas.height, 0), xticks=[])
+        axes.set(xlim=(0, 20), ylim=(canvas.height, 0))
         for at, (name, style) in enumerate(named.items()):
             self._mark(axes, style, [(16 if self._bars else 8, LINE * at + 7)])
             canvas.write(wrapped(name, WIDTH - 24, 1), 22, LINE * at)
@@ -86,8 +86,8 @@ class Lanes:
         caption = wrapped(self._figure.axis_title, WIDTH - 10)
         top, height = LINE * len(heading) + 4, sum(row.height for row in rows)
         canvas = Canvas(WIDTH, top + height + 22 + LINE * len(caption))
-        canvas.write(heading, 0, 0, weight="bold")
-        canvas.write(caption, WIDTH / 2, top + height + 18, ha="center", color=MUTED)
+        canvas.write(heading, 0, 0, bold=True)
+        canvas.write(caption, WIDTH / 2, top + height + 18, anchor="middle", colour=MUTED)
         placed: list[tuple[Lane, float]] = []
         edges = [0.0]
         for row in rows:
@@ -95,12 +95,12 @@ class Lanes:
             y = edges[-1] + (row.height - sum(map(_height, row.lanes))) / 2
             for lane in row.lanes:
                 placed.append((lane, y + _height(lane) / 2))
-                canvas.write(self._note(lane), WIDTH - 2, top + y, ha="right", color=MUTED)
                 y += _height(lane)
             edges.append(edges[-1] + row.height)
         right = max(width_of(line) for lane, _ in placed for line in self._note(lane)) + 10
-        axes = self._axes(canvas.axes(self._left, top, WIDTH - self._left - max(right, 42), height), edges)
-        self._plot(axes, placed)
+        self._plot(self._axes(canvas, top, WIDTH - self._left - max(right, 42), edges), placed)
+        for lane, y in placed:
+            canvas.write(self._note(lane), WIDTH - 2, top + y - _height(lane) / 2, anchor="end", colour=MUTED)
         return canvas.panel(title, sum(len(lane) for lane, _ in placed))
 
     def _name(self, point: Point) -> str:
@@ -129,14 +129,17 @@ class Lanes:
         missing = sum(not point.defined for point in lane)
         return [f"n={len(lane) - missing:,}", *[f"{missing:,} undef."] * bool(missing)]
 
-    def _axes(self, axes: Any, edges: list[float]) -> Any:
+    def _axes(self, canvas: Canvas, top: float, width: float, edges: list[float]) -> Any:
         from matplotlib.ticker import MaxNLocator
 
+        axes = canvas.axes(self._left, top, width, edges[-1])
         ticks = MaxNLocator(4, steps=[1, 2, 5, 10], integer=self._whole).tick_values(self._low, self._high)
         ticks = [float(f"{tick:.12g}") for tick in ticks if self._low <= tick <= self._high]
         ticks = ticks[:: 2 if sum(width_of(value_text(tick)) + 6 for tick in ticks) > 150 else 1]
         axes.set(xlim=(self._low, self._high), ylim=(edges[-1], 0))
-        axes.set_xticks(ticks, [value_text(tick) for tick in ticks])
+        for tick in ticks:
+            x = self._left + width * (tick - self._low) / (self._high - self._low)
+            canvas.write([value_text(tick)], x, top + edges[-1], anchor="middle", colour=MUTED)
         axes.vlines(ticks, 0, edges[-1], color=RULE, linewidth=0.8, zorder=0)
         axes.hlines(edges, self._low, self._high, color=RULE, linewidth=0.6, zorder=0)
         if self._figure.reference is not None:

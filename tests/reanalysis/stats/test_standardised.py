@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reanalysis.stats.contrasts import Sample, welch
-from reanalysis.stats.standardised import Spread, standardise
+from reanalysis.stats.standardised import Spread, hedges_g, standardise
 
 
 def test_an_effect_on_the_pooled_sd_is_pingouins_cohens_d():
@@ -32,3 +32,10 @@ def test_an_sd_that_cannot_bear_it_standardises_nothing(sd, df, lax, strict):
             assert np.isnan(found.estimate) and reason in found.reason.item()
         else:
             assert found.estimate == pytest.approx(11 / sd)
+
+
+def test_hedges_g_is_pingouins():
+    import pingouin
+
+    first, second = [3.0, 5, 4, 9], [1.0, 2, 2.5]
+    assert hedges_g(first, second) == pytest.approx(pingouin.compute_effsize(first, second, eftype="hedges"))
