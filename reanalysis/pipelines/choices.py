@@ -52,7 +52,7 @@ def choices_part(
     figure = Figure("heatmap", "support", "conclusion", "Outcome", "choice", reference=0, text="outcome")
     outcomes = table.groupby("conclusion", sort=False)["outcome"].nunique()
     fragile = outcomes.index[outcomes > 1]
-    headline = f"The outcome depends on the choice of analysis for {listed(fragile)}."
+    headline = f"The verdict on {listed(f'“{name}”' for name in fragile)} depends on the choice of analysis."
     steady = (
         f"Of {counted(len(outcomes), 'conclusion')}, {len(outcomes) - len(fragile)} end alike under each."
     )
@@ -63,7 +63,7 @@ def choices_part(
 
 def _of_factors(evidence: Evidence) -> list[Verdict]:
     verdicts = []
-    for factor in evidence.contrasts["factor"].unique():
+    for factor in evidence.contrasts.dropna(subset="q")["factor"].unique():
         ruling = factor_matters(evidence, factor=factor)
         verdicts.append(Verdict(f"{factor} matters", "", ruling.outcome, "factor-matters", worded(ruling)))
     return verdicts

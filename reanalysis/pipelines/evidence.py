@@ -1,11 +1,12 @@
 """What every analysis of questionnaires starts from, each part computed once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from audit.core.manifest.schema import Design
 from audit.core.release import Release
 from reanalysis.pipelines.comparisons.contrasts import CORRECTIONS, contrasts
 from reanalysis.pipelines.comparisons.measures import Measured, measures
@@ -27,6 +28,15 @@ class Evidence:
     @property
     def switches(self) -> frozenset[str]:
         return (frozenset(CORRECTIONS) - self.options.without) | self.extra
+
+    @cached_property
+    def humans(self) -> "Evidence | None":
+        release = self.release
+        if release.tables.humans is None:
+            return None
+        # The stated design is that of the models' runs.
+        manifest = release.manifest.model_copy(update={"design": Design()})
+        return Evidence(replace(release, manifest=manifest, tables=release.tables.humans), self.options)
 
     @cached_property
     def studies(self) -> list[Scored]:

@@ -129,7 +129,7 @@ def _settings(rule: Rule, given: dict[str, Any]) -> dict[str, Any]:
 def _spoken(settings: dict[str, Any]) -> dict[str, Any]:
     def speak(value: Any) -> Any:
         if isinstance(value, dict):
-            value = [f"{key} {speak(item)}" for key, item in value.items()]
+            value = [f"{key} {speak(item) or 'none'}" for key, item in value.items()]
         if isinstance(value, list | tuple):
             return listed(value, most=len(value))
         return "(not stated)" if value is None else value

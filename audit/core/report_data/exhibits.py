@@ -42,6 +42,8 @@ class Table:
     figure: Figure | None = None
     # False for a table that is worth saving and too detailed for the page.
     shown: bool = True
+    # A review shows it unfolded, as the picture of the results.
+    leading: bool = False
 
 
 @dataclass(frozen=True)

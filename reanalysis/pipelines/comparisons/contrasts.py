@@ -41,7 +41,7 @@ CORRECTIONS = {
 # A switch for another defensible choice, and no correction: hold the chance of any false discovery.
 FAMILY_WISE = "family-wise"
 
-PERSONA = "persona"
+PERSONA, CHOSEN = "persona", "chosen runs"
 THE_OTHERS = "the other levels"
 NONE = "none"
 CONDITION = "condition of the other factors"
@@ -72,7 +72,7 @@ def contrasts(release: Release, measured: list[Measured], switches: frozenset[st
         for model, own in whole.by_model():
             found = [frame for part in own.by_respondents() for frame in part.within_a_model(levels)]
             frames += _family(found, model, switches)
-        found = [frame for part in whole.by_respondents() for frame in part.factor("model")]
+        found = [frame for part in whole.by_respondents() for frame in part.between_models()]
         frames += _family(found, None, switches)
     table = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
     types = dict.fromkeys(COLUMNS, "str") | dict.fromkeys(_NUMBERS, "float64") | {"units": "int64"}
@@ -98,6 +98,23 @@ def persona_effects(release: Release, measured: Measured, switches: frozenset[st
         frames += _family(found, model, switches)
     shown = ["model", "instrument", "set_trait", "trait", "difference", "low", "high", "d", "q", "reason"]
     return pd.concat(frames, ignore_index=True)[shown].astype({"reason": "str"}) if frames else pd.DataFrame()
+
+
+def chosen_contrasts(
+    release: Release,
+    measured: Measured,
+    switches: frozenset[str],
+    sides: tuple[np.ndarray, np.ndarray],
+    unit: str | None,
+) -> pd.DataFrame:
+    """Two sets of runs within each model or, if no model has both, between the models."""
+    whole = _comparer(release, measured, switches)
+    whole, models = whole.across(unit) if unit else whole, whole.structure.codes["model"]
+    frames = []
+    for code, (model, own) in zip(np.unique(models), whole.by_model(), strict=True):
+        frames += _family([*own.sides(*(side[models == code] for side in sides))], model, switches)
+    frames = frames or _family([*whole.sides(*sides)], None, switches)
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=COLUMNS)
 
 
 def _comparer(release: Release, measured: Measured, switches: frozenset[str]) -> "_Comparer":
@@ -166,6 +183,29 @@ class _Comparer:
                 yield from self.factor(name)
         if not contexts and len(treated):
             yield from self._against_reference("role")
+
+    def between_models(self) -> Iterator[dict[str, np.ndarray]]:
+        """The models, and then the kinds of model, such as their makers. For those a model counts once."""
+        yield from self.factor("model")
+        structure, models = self.structure, self.structure.codes["model"]
+        plain = next((kept for role in REFERENCE_ROLES if (kept := structure.having(role)).any()), None)
+        own = self.at(plain) if plain is not None and n_levels(models[plain]) == n_levels(models) else self
+        for name in structure.attributes:
+            if is_within(models, structure.codes[name]) and n_levels(structure.codes[name]) < n_levels(
+                models
+            ):
+                yield from own.across("model").factor(name)
+
+    def across(self, unit: str) -> "_Comparer":
+        return replace(self, structure=replace(self.structure, stated=unit))
+
+    def sides(self, first: np.ndarray, second: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+        """Any two sets of runs."""
+        if first.any() and second.any():
+            own, is_first = self.at(first | second), first[first | second]
+            is_reference = np.any([own.structure.having(role) for role in REFERENCE_ROLES], axis=0)
+            other = REFERENCE if (is_reference == ~is_first).all() else 1
+            yield own._compare(CHOSEN, np.where(is_first, 0, other), ["first", "second"], [(0, other)])
 
     def factor(self, name: str) -> Iterator[dict[str, np.ndarray]]:
         structure = self.structure
@@ -279,7 +319,7 @@ class _Comparer:
 
     def _estimate(self, rows: Rows, pairs: list[Pair], unit: str, name: str) -> tuple[str, Estimates]:
         # One model's noise says little about another's.
-        step, moderated = self.measured.step, "moderation" in self.switches and name != "model"
+        step, moderated = self.measured.step, "moderation" in self.switches and name not in ("model", CHOSEN)
         is_treated = rows.level != REFERENCE
         if unit != RUN:
             units = self.structure.codes[unit]

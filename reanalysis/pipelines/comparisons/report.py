@@ -7,7 +7,13 @@ from audit.core.instruments.instrument import trait_title
 from audit.core.release import Release
 from audit.core.report_data.exhibits import Figure, Section, Table
 from audit.core.wording import counted, listed
-from reanalysis.pipelines.comparisons.contrasts import MOST_LEVELS, MOST_PAIRWISE, of_personas
+from reanalysis.pipelines.comparisons.contrasts import (
+    CONDITION,
+    MOST_LEVELS,
+    MOST_PAIRWISE,
+    THE_OTHERS,
+    of_personas,
+)
 from reanalysis.pipelines.comparisons.measures import ITEM_MEAN, ONE_ITEM, STORED
 from reanalysis.pipelines.comparisons.structure import ABSENT, Structure, is_within, n_levels, numbered_within
 from reanalysis.pipelines.labels import names, varying
@@ -16,6 +22,7 @@ from reanalysis.stats.means import EXACT
 from reanalysis.stats.multiplicity import ALPHA
 
 POINTS = {ITEM_MEAN: "points of an item", ONE_ITEM: "points of an item", STORED: "points of the stored score"}
+_UNITS = {"respondent": "personas", CONDITION: "conditions"}
 _LARGEST, _MOST_HEADLINES = 6, 6
 _EXPLANATION = (
     "Two levels are compared under the same levels of the other factors, each of which weighs the same. A "
@@ -44,7 +51,7 @@ def comparisons_part(release: Release, table: pd.DataFrame, leading: bool) -> Pa
             ),
         ]
     exhibits.append(Table("contrasts", "Every contrast", table, shown=False))
-    headlines = [*_personas(table), *_factors(table[~of_personas(table)])] if leading else []
+    headlines = [*_personas(table), *_factors(table[~of_personas(table)], design)] if leading else []
     section = Section("Differences between levels", [_EXPLANATION], exhibits)
     return Part(headlines, _caveats(table, design), [section])
 
@@ -107,39 +114,60 @@ def _personas(table: pd.DataFrame) -> list[str]:
     whose = f" in {weakest['model']}" if pd.notna(weakest["model"]) else ""
     return [
         f"Personas set high on a trait score above those set low in {shown} of {counted(len(rows), 'case')}, "
-        f"with d from {span(rows['d'], '.2f')}. The weakest is {trait_title(weakest['trait'])}{whose}."
+        f"by {span(rows['d'], '.2f')} standard deviations (Cohen's d). "
+        f"The weakest is {trait_title(weakest['trait'])}{whose}."
     ]
 
 
-def _factors(table: pd.DataFrame) -> list[str]:
-    lines = []
-    for row in _summary(table).head(_MOST_HEADLINES).to_dict("records"):
-        start = f"Between levels of {row['factor']}" if row["factor"] != "model" else "Between models"
-        own = table[(table["factor"] == row["factor"]) & (table["scale"] == row["scale"])]
-        points, unit = POINTS[row["scale"]], row["unit"].replace("respondent", "persona")
-        if not row["testable"]:
-            line = f"{start}, no difference can be tested: {row['reason']}."
-        elif row["exact"] == row["testable"]:
-            line = (
-                f"{start}, {row['significant']:,} of {counted(row['exact'], 'comparison')} show a "
-                "difference. These are exact, since no repeat differs from another."
-            )
-        else:
-            line = (
-                f"{start}, {row['significant']:,} of {counted(row['testable'], 'difference')} are "
-                f"significant, with the {unit} as the unit. A typical test could detect "
-                f"{row['smallest_detectable']:.2f} {points}."
-            )
-        shown = own[own["q"] <= ALPHA] if row["testable"] else own.dropna(subset="difference")
-        if len(shown):
-            top = shown.loc[shown["difference"].abs().idxmax()]
-            whose = f" in {top['model']}" if pd.notna(top["model"]) else ""
-            line += (
-                f" The largest is {top['difference']:+.2f} on {trait_title(top['trait'])}, for "
-                f"{top['level']} against {top['against']}{whose}."
-            )
-        lines.append(line)
-    return lines
+def _factors(table: pd.DataFrame, design: pd.DataFrame) -> list[str]:
+    """The factor with the largest typical effect comes first. A sample of stimuli is no result."""
+    sampled = design.loc[design["taken_as"] == "a sample", "label"]
+    groups = [rows for _, rows in table[~table["factor"].isin(sampled)].groupby(["factor", "scale"])]
+    groups.sort(
+        key=lambda rows: (
+            rows["scale"].iloc[0] == ONE_ITEM,
+            rows["q"].isna().all(),
+            rows["model"].isna().all(),
+            -rows["d"].abs().fillna(0).median(),
+        )
+    )
+    several_models = table["model"].nunique() > 1
+    return [
+        f"{_how_many(rows)} {_largest_of(rows, several_models)}".strip() for rows in groups[:_MOST_HEADLINES]
+    ]
+
+
+def _how_many(rows: pd.DataFrame) -> str:
+    first, tested = rows.iloc[0], rows.dropna(subset="q")
+    start = "Between models" if first["factor"] == "model" else f"Between the levels of “{first['factor']}”"
+    if tested.empty:
+        return f"{start}, no difference can be tested: {first['reason']}."
+    found = f"{(tested['q'] <= ALPHA).sum():,} of {counted(len(tested), 'difference')}"
+    if (tested["reason"] == EXACT).all():
+        return f"{start}, {found} are not zero. These are exact, since no repeat differs from another."
+    units = listed(_UNITS.get(unit, f"{unit}s") for unit in tested["unit"].unique())
+    line = f"{start}, {found} in scores are significant, tested across {units}."
+    if (tested["q"] > ALPHA).all():
+        detectable = tested["smallest_detectable"].median()
+        line += f" A typical test could detect {detectable:.2f} {POINTS[first['scale']]}."
+    return line
+
+
+def _largest_of(rows: pd.DataFrame, several_models: bool) -> str:
+    shown = rows[rows["q"] <= ALPHA] if rows["q"].notna().any() else rows.dropna(subset="difference")
+    if shown.empty:
+        return ""
+    top = shown.loc[shown["difference"].abs().idxmax()]
+    whose = f" in {top['model']}" if several_models and pd.notna(top["model"]) else ""
+    level, against = (
+        f"{top['factor']} {name}" if name.replace(".", "").isdigit() else name.replace(THE_OTHERS, "the rest")
+        for name in (top["level"], top["against"])
+    )
+    start = "The largest" if rows["q"].notna().any() else "The largest, which may be chance"
+    return (
+        f"{start}: {trait_title(top['trait'])}{whose} is {abs(top['difference']):.2f} points "
+        f"{'higher' if top['difference'] > 0 else 'lower'} for {level} than for {against}."
+    )
 
 
 def _caveats(table: pd.DataFrame, design: pd.DataFrame) -> list[str]:

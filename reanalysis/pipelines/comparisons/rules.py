@@ -1,13 +1,15 @@
 """The rules that judge conclusions about any design."""
 
+import numpy as np
 import pandas as pd
 
 from audit.core.errors import Undefined
 from audit.core.wording import counted, listed
-from reanalysis.pipelines.comparisons.contrasts import of_personas
+from reanalysis.pipelines.comparisons.contrasts import adjusted, chosen_contrasts, of_personas
 from reanalysis.pipelines.comparisons.measures import ONE_ITEM
 from reanalysis.pipelines.comparisons.personas import ORDER_INFERRED, persona_levels
 from reanalysis.pipelines.comparisons.report import POINTS
+from reanalysis.pipelines.comparisons.structure import RUN
 from reanalysis.pipelines.evidence import Evidence
 from reanalysis.pipelines.parts import span
 from reanalysis.pipelines.verdicts import Outcome, Rulebook, Ruling, decide
@@ -15,6 +17,8 @@ from reanalysis.stats import icc
 from reanalysis.stats.multiplicity import ALPHA
 
 RULES = Rulebook[Evidence]()
+# Label -> the level or levels that a run must have. "" stands for none.
+Choice = dict[str, str | list[str]]
 
 
 @RULES.rule("factor-matters")
@@ -24,10 +28,12 @@ def factor_matters(
     """Holds if, in every model, some contrast of {factor} is significant (5% false discovery rate). Does not
     hold if every contrast's 95% interval lies within {margin} of no difference."""
     rows = _rows(evidence, factor, models)
+    if rows["q"].isna().all():
+        raise Undefined(f"no difference between levels of {factor} can be tested: {rows['reason'].iloc[0]}")
     found = (rows["q"] <= ALPHA).groupby(rows["model"].fillna("")).any()
     negligible = margin is not None and bool(((rows["low"] > -margin) & (rows["high"] < margin)).all())
     said = f"{(rows['q'] <= ALPHA).sum():,} of {counted(len(rows), 'contrast')} are significant"
-    said += "." if factor == "model" else f", in {found.sum()} of {counted(len(found), 'model')}."
+    said += "." if rows["model"].isna().all() else f", in {found.sum()} of {counted(len(found), 'model')}."
     return _ruling(decide(found.all(), negligible), said, rows)
 
 
@@ -52,11 +58,77 @@ def level_exceeds(
     rows = rows[rows["trait"].isin(traits)] if traits else rows
     if rows.empty:
         raise Undefined(f"no contrast of {factor} sets {level} against {against}")
+    return _all_above_zero(rows)
+
+
+@RULES.rule("runs-exceed")
+def runs_exceed(
+    evidence: Evidence,
+    *,
+    where: Choice,
+    against: Choice,
+    traits: list[str] | None = None,
+    unit: str | None = None,
+) -> Ruling:
+    """Holds if the runs with {where} score significantly above those with {against}, in every model that has
+    both and on every trait named (5% false discovery rate). Does not hold if any is significantly below."""
+    sampled: Choice = {unit: []} if unit and unit != RUN else {}
+    for choice in (where, against, sampled):
+        _require_levels(evidence, choice)
+    frames = []
+    for each in evidence.measured:
+        first, second = _having(each.runs, where), _having(each.runs, against)
+        if (first & second).any():
+            raise Undefined("`where` and `against` choose some of the same runs")
+        if first.any() and second.any():
+            frames.append(chosen_contrasts(evidence.release, each, evidence.switches, (first, second), unit))
+    if not frames:
+        raise Undefined("no questionnaire was answered in both sets of runs")
+    rows = pd.concat(frames, ignore_index=True)
+    if absent := set(traits or ()) - set(rows["trait"]):
+        raise Undefined(f"these runs have no score for {listed(sorted(absent))}")
+    if sampled and (rows["unit"] != unit).any():
+        raise Undefined(f"the unit cannot be {unit}, since these runs lack it or have one level on each side")
+    rows = rows[rows["trait"].isin(traits)] if traits else rows
+    return _all_above_zero(rows.assign(q=adjusted(rows["p"].to_numpy(), evidence.switches)))
+
+
+def _require_levels(evidence: Evidence, choice: Choice) -> None:
+    """A misspelt level would drop its runs in silence."""
+    tables = evidence.release.tables
+    known = ["model", "experiment", "instrument", "respondent", "role", *tables.factors]
+    if unknown := [label for label in choice if label not in known]:
+        raise Undefined(f"the runs have no label {listed(unknown)}, only {listed(known, most=len(known))}")
+    for label, levels in choice.items():
+        if absent := {*([levels] if isinstance(levels, str) else levels)} - {*tables.runs[label].fillna("")}:
+            raise Undefined(f"no run has the {label} {listed(map(repr, sorted(absent)))}")
+
+
+def _having(runs: pd.DataFrame, choice: Choice) -> np.ndarray:
+    matches = [
+        runs[label].fillna("").isin([levels] if isinstance(levels, str) else levels)
+        for label, levels in choice.items()
+    ]
+    return np.all([np.ones(len(runs), dtype=bool), *matches], axis=0)
+
+
+def _all_above_zero(rows: pd.DataFrame) -> Ruling:
     above, below = _significant(rows)
-    said = (
-        f"{above} of {counted(len(rows), 'difference')} are significantly above zero, and {below} below. "
-        f"They are {span(rows['difference'], '+.2f')}."
-    )
+    points, top = POINTS[rows["scale"].iloc[0]], rows.iloc[0]
+    if rows["q"].isna().all():
+        said = (
+            f"The difference is {span(rows['difference'], '+.2f')} {points}. It has no test: {top['reason']}."
+        )
+    elif len(rows) == 1:
+        said = (
+            f"The difference is {top['difference']:+.2f} {points} (95% interval {top['low']:+.2f} to "
+            f"{top['high']:+.2f}, with the {top['unit']} as the unit)."
+        )
+    else:
+        said = (
+            f"{above} of {counted(len(rows), 'difference')} are significantly above zero, and {below} below. "
+            f"They are {span(rows['difference'], '+.2f')} {points}."
+        )
     return _ruling(decide(above == len(rows), below > 0), said, rows)
 
 

@@ -10,12 +10,20 @@ from reanalysis.pipelines.contexts.changes import BETWEEN_ONLY, CONDITIONAL
 from reanalysis.pipelines.contexts.effects import Effects, gathered
 from reanalysis.pipelines.corrections import CORRECTED
 from reanalysis.pipelines.parts import span
+from reanalysis.stats.multiplicity import ALPHA
+
+_MOST_TRAITS = 2
 
 
 def headlines_of(
     corrected: Sequence[Effects], overview: pd.DataFrame, largest: pd.DataFrame, published: bool
 ) -> list[str]:
-    return [*_how_many(overview, published), *_which_factors(corrected), *_how_large(largest)]
+    return [
+        *_on_average(corrected),
+        *_how_many(overview, published),
+        *_how_large(largest),
+        *_which_factors(corrected),
+    ]
 
 
 def _how_many(overview: pd.DataFrame, published: bool) -> list[str]:
@@ -29,10 +37,12 @@ def _how_many(overview: pd.DataFrame, published: bool) -> list[str]:
     tested = overview[overview["testable"] > 0]
     if len(tested):
         untested = tested["effects"].sum() - tested["testable"].sum()
+        moved = tested["significant"] > 0
         lines.append(
-            f"After correction, {tested['significant'].sum():,} of "
-            f"{counted(tested['testable'].sum(), 'change')} from the baseline are significant, in "
-            f"{(tested['significant'] > 0).sum()} of {counted(len(tested), 'system')}. "
+            f"Contexts change scores{_in(tested, moved)}: "
+            * bool(moved.any())
+            + f"{tested['significant'].sum():,} of {counted(tested['testable'].sum(), 'change')} from the "
+            "baseline are significant, allowing for the number of tests. "
             f"{_could_detect(tested)}" + (f" Another {untested:,} cannot be tested." if untested else "")
         )
     between = overview[(overview["testable"] == 0) & (overview["testable_between_contexts"] > 0)]
@@ -48,12 +58,31 @@ def _how_many(overview: pd.DataFrame, published: bool) -> list[str]:
     return lines[first:] + lines[:first]
 
 
+def _in(rows: pd.DataFrame, found: pd.Series) -> str:
+    """There is a row for each system, which is one model under one setting."""
+    systems = "models" if rows["model"].is_unique else "combinations of model and setting"
+    return f" in {found.sum()} of {len(found)} {systems}" if len(found) > 1 else ""
+
+
+def _on_average(corrected: Sequence[Effects]) -> list[str]:
+    """The traits that the average context moves in most systems, and the same way."""
+    moves = []
+    for trait, rows in gathered(corrected, "overall").dropna(subset="q").groupby("trait", sort=False):
+        for verb, sign in (("raise", 1), ("lower", -1)):
+            moved = (rows["q"] <= ALPHA) & (sign * rows["change_in_sum"] > 0)
+            if moved.mean() > 0.5:
+                sizes = rows.loc[moved, "change_in_sum"].abs()
+                words = f"{verb} {trait_title(trait)} by {span(sizes, '.1f')} points{_in(rows, moved)}"
+                moves.append((moved.sum(), rows.loc[moved, "change_in_mean"].abs().mean(), words))
+    foremost = [words for *_, words in sorted(moves, reverse=True)[:_MOST_TRAITS]]
+    return [f"On average, the contexts {', and '.join(foremost)}."] if moves else []
+
+
 def _could_detect(overview: pd.DataFrame) -> str:
     if (overview["smallest_detectable"] == 0).all():
         return "These are exact, since no repeat differs from another."
-    return (
-        f"The smallest detectable effect is {span(overview['smallest_detectable'], '.1f')} points of a sum."
-    )
+    least = span(overview["smallest_detectable"], ".1f")
+    return f"The smallest detectable effect is {least} points of a trait's total."
 
 
 def _how_large(largest: pd.DataFrame) -> list[str]:
@@ -76,15 +105,12 @@ def _how_large(largest: pd.DataFrame) -> list[str]:
 def _which_factors(corrected: Sequence[Effects]) -> list[str]:
     terms = gathered(corrected, "terms").dropna(subset="p")
     counts = [
-        f"{term} in {rows['significant'].sum()} of {len(rows)}"
+        f"by {term} in {rows['significant'].sum()} of {counted(len(rows), 'test')}"
         for term, rows in terms.groupby("term", sort=False)
     ]
     if not counts:
         return []
-    return [
-        "A test of one context misses much, and tests that pool contexts are stronger. With one for each "
-        f"system and trait, they find an effect of {listed(counts)}."
-    ]
+    return [f"Contexts differ from one another {listed(counts)}. There is a test for each model and trait."]
 
 
 def caveats_of(corrected: Sequence[Effects]) -> list[str]:

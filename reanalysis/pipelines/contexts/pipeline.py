@@ -56,7 +56,9 @@ def analyse(evidence: Evidence) -> Analysis:
         Part(caveats=[*([_FROM_A_DESCRIPTION] if published else []), *(unmatched if left_out else [])]),
         effects_part(effects),
         choices_part(evidence, verdicts, _judge),
-        sensitivity_part(effects, threshold, switches_table(known, options)),
+        sensitivity_part(
+            effects, threshold, design.icc_threshold is not None, switches_table(known, options)
+        ),
         rerunning_part(effects[CORRECTED], threshold, design.icc_threshold is not None, options),
         presets_part(preset_results(evidence.studies, tables.attributes), published),
         reasoning_report.reasoning_part(tables, options),

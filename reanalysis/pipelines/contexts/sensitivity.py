@@ -29,7 +29,8 @@ def low_cells(unit: Unit, threshold: float) -> pd.DataFrame:
     ]
 
 
-def sensitivity_part(variants: Variants, threshold: float, switches: Table) -> Part:
+def sensitivity_part(variants: Variants, threshold: float, is_stated: bool, switches: Table) -> Part:
+    """`is_stated` says that the threshold is the paper's own."""
     corrected = variants[CORRECTED]
     fewest = min((each.unit.usual_runs for each in corrected if each.unit.usual_runs > 1), default=1)
     lows = [low_cells(each.unit, threshold) for each in corrected]
@@ -41,6 +42,7 @@ def sensitivity_part(variants: Variants, threshold: float, switches: Table) -> P
             for each, low in zip(corrected, lows, strict=True)
         ]
         part = _low_icc_part(corrected, tests[WITHOUT_LOW_ICC], lows, threshold)
+        part.headlines = part.headlines if is_stated else []
     table = stacked({name: _measures(effects) for name, effects in {**variants, **tests}.items()}, "variant")
     explanation = (
         "Each correction is applied alone, and then all together. Sensitivity tests follow, which throw data "

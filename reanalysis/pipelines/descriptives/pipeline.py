@@ -10,21 +10,27 @@ from reanalysis.pipelines.comparisons.contrasts import CORRECTIONS
 from reanalysis.pipelines.comparisons.report import comparisons_part
 from reanalysis.pipelines.comparisons.rules import RULES
 from reanalysis.pipelines.corrections import settings
+from reanalysis.pipelines.descriptives.means import means_part, varies_a_factor
 from reanalysis.pipelines.descriptives.reliability import reliability_part
 from reanalysis.pipelines.descriptives.scores import data_part
 from reanalysis.pipelines.designs import DESCRIPTIVES
 from reanalysis.pipelines.evidence import Evidence
 from reanalysis.pipelines.parts import Part, assemble
-from reanalysis.pipelines.psychometrics.report import psychometrics_part
+from reanalysis.pipelines.psychometrics.report import psychometrics_parts
 
 
 def common_parts(evidence: Evidence, leading: bool = False) -> list[Part]:
     """What every questionnaire gets. `leading` says that no other analysis speaks of effects."""
     if evidence.release.tables.runs.empty:
-        return [psychometrics_part(evidence)] if evidence.release.tables.humans else []
+        return [*psychometrics_parts(evidence)] if evidence.release.tables.humans else []
+    # Outcomes and people are in a release because its paper is about them, so they come first.
+    references, measurement = psychometrics_parts(evidence)
+    comparisons = comparisons_part(evidence.release, evidence.contrasts, leading)
+    means = means_part(evidence, leading)
     return [
-        comparisons_part(evidence.release, evidence.contrasts, leading),
-        psychometrics_part(evidence),
+        references,
+        *([comparisons, means] if varies_a_factor(evidence) else [means, comparisons]),
+        measurement,
         reliability_part(evidence),
         data_part(evidence),
     ]
@@ -40,7 +46,7 @@ def describe(evidence: Evidence, reason: str) -> Analysis:
     ]
     parts = common_parts(evidence, leading=True)
     if len(evidence.contrasts):
-        parts.insert(1, choices_part(evidence, verdicts, lambda other: RULES.judge(release, other)))
+        parts.insert(3, choices_part(evidence, verdicts, lambda other: RULES.judge(release, other)))
     parts.insert(len(parts) if len(evidence.contrasts) else 0, _scope(evidence, reason))
     parts += [attempts_part(tables, options), questions_part(tables.questions)]
     kind = "Re-analysis" if len(evidence.contrasts) else "Description"

@@ -92,5 +92,8 @@ def _headlines(summary: pd.DataFrame) -> list[str]:
         )
     )
     if repeated["icc2"].notna().any():
-        line += f" Their trait profiles agree at ICC(2,1) {span(repeated['icc2'], '.2f')}."
+        line += (
+            f" Their trait scores agree at {span(repeated['icc2'], '.2f')}, where 1 is perfect "
+            "(the intraclass correlation, ICC(2,1))."
+        )
     return [line]

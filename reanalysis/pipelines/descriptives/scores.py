@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from audit.core.report_data.exhibits import Figure, Section, Table
+from audit.core.report_data.exhibits import Section, Table
 from audit.core.tables import Tables
 from audit.core.wording import counted, listed
 from reanalysis.pipelines.comparisons.measures import ITEM_MEAN, ONE_ITEM, Measured
@@ -64,9 +64,8 @@ def _score_tables(tables: Tables, studies: Sequence[Scored], by: list[str]) -> l
     overall["group"] = names(overall.assign(preset=overall["preset"].map({"yes": "personas"})), by)
     by_cell = pd.concat([_scores(study, study.cells, study.cell_of) for study in studies], ignore_index=True)
     note = "`sum` adds a trait's keyed items, and `mean` is the same score on the scale of one item."
-    figure = Figure("heatmap", "mean", "group", "Mean keyed answer", series="trait")
     return [
-        Table("scores", "Trait scores", overall, note, figure),
+        Table("scores", "Trait scores", overall, note),
         Table("scores_by_cell", "Each cell", without_empty_labels(by_cell, tables.cell_columns), shown=False),
     ]
 

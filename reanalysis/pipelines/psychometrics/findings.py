@@ -1,13 +1,12 @@
 """The tables of psychometric evidence, for models and for people."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import pandas as pd
 
 from audit.core.errors import Undefined
-from audit.core.manifest.schema import Design
 from reanalysis.pipelines.comparisons.contrasts import persona_effects
 from reanalysis.pipelines.comparisons.measures import ONE_ITEM, Measured
 from reanalysis.pipelines.evidence import Evidence
@@ -23,16 +22,9 @@ class Findings:
 
     evidence: Evidence
 
-    @cached_property
+    @property
     def humans(self) -> Evidence | None:
-        release = self.evidence.release
-        if release.tables.humans is None:
-            return None
-        # The stated design is that of the models' runs.
-        manifest = release.manifest.model_copy(update={"design": Design()})
-        return Evidence(
-            replace(release, manifest=manifest, tables=release.tables.humans), self.evidence.options
-        )
+        return self.evidence.humans
 
     @cached_property
     def _populations(self) -> dict[str, Evidence]:

@@ -42,7 +42,8 @@ _NOTES = {
 _MOST_DRAWN = 60
 
 
-def psychometrics_part(evidence: Evidence) -> Part:
+def psychometrics_parts(evidence: Evidence) -> tuple[Part, Part]:
+    """The scores against outcomes and people; and whether they measure anything."""
     found = Findings(evidence)
     alphas, structure = _with_entry(found.consistency), _with_entry(found.structure)
     measurement = [
@@ -73,26 +74,31 @@ def psychometrics_part(evidence: Evidence) -> Part:
             _aims(found.manipulation),
         ),
     ]
-    sections = [
-        Section(
-            "Does the questionnaire measure anything?", [_WHO, *_lacking(found)], _some(measurement), True
-        ),
+    references = [
         Section(
             "Traits and outcomes", [], _some([_table("outcome_correlations", "Correlations", found.outcomes)])
         ),
         Section("People as the reference", [], _some(_people(found))),
     ]
-    answer = [wording.answer(found)] if len(evidence.release.tables.runs) else []
-    with_people = wording.about_people(found)
-    headlines = [
-        *wording.about_outcomes(found),
-        *(f"Did the questionnaire measure anything? {each}" for each in answer),
-    ]
     caveats = []
     if found.humans and len(evidence.release.tables.runs) and found.people.empty:
         caveats.append("People are not set beside the models, since they have no scores on the same scale.")
-    shown = [section for section in sections if section.tables]
-    return Part([*headlines, *with_people], caveats, shown, [*answer, *wording.details(found), *with_people])
+    answer = [wording.answer(found)] if len(evidence.release.tables.runs) else []
+    section = Section(
+        "Does the questionnaire measure anything?", [_WHO, *_lacking(found)], _some(measurement), True
+    )
+    return (
+        Part(
+            [*wording.about_outcomes(found), *wording.about_people(found)],
+            caveats,
+            [each for each in references if each.tables],
+        ),
+        Part(
+            [f"Did the questionnaire measure anything? {each}" for each in answer],
+            sections=[section] if section.tables else [],
+            measurement=[*answer, *wording.details(found)],
+        ),
+    )
 
 
 def _people(found: Findings) -> list[Table]:

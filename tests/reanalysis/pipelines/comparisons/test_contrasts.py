@@ -180,6 +180,73 @@ def test_rules_judge_any_factor_and_an_open_one_says_what_could_have_been_seen(r
     assert ("smallest detectable effect is about" in verdict.evidence) == (outcome == "cannot tell")
 
 
+def stories(scores, **labels):
+    """Each story is run twice, a point apart on either side of its score."""
+    return [
+        row for at, own in enumerate(scores) for row in cell([own - 1, own + 1], text=f"t{at}x", **labels)
+    ]
+
+
+def verdict_on(rows, **settings):
+    conclusion = {"id": "c", "text": "So.", "rule": "runs-exceed", "settings": {"traits": ["O"]} | settings}
+    release = study(rows, conclusions=[conclusion])
+    return RULES.judge(release, Evidence(release, Options()))[0]
+
+
+def interval_of(test):
+    return "95% interval {:+.2f} to {:+.2f}".format(*np.divide(test.confidence_interval(), 10))
+
+
+def test_chosen_runs_that_share_their_units_are_paired():
+    rows = stories(SECOND) + stories(FIRST, help="a") + stories([50 - 1] * 5, help="sham")
+    verdict = verdict_on(rows, where={"help": ""}, against={"help": ["a"]}, unit="text")
+    assert interval_of(stats.ttest_rel(SECOND, FIRST)) in verdict.evidence
+    assert verdict.outcome == "holds"
+    assert verdict_on(rows, where={"help": "a"}, against={"help": ""}, unit="text").outcome == "does not hold"
+
+
+def test_chosen_runs_against_a_baseline_count_each_unit_once():
+    rows = stories(FIRST) + cell([20, 22, 27], role="baseline")
+    verdict = verdict_on(rows, where={"role": "treated"}, against={"role": "baseline"}, unit="text")
+    assert interval_of(stats.ttest_ind(FIRST, [20, 22, 27], equal_var=False)) in verdict.evidence
+
+
+def test_chosen_runs_may_be_of_different_models():
+    rows = cell(SECOND, model="a") + cell(FIRST, model="b")
+    verdict = verdict_on(rows, where={"model": "a"}, against={"model": "b"})
+    assert interval_of(stats.ttest_ind(SECOND, FIRST, equal_var=False)) in verdict.evidence
+    assert verdict.outcome == "cannot tell"
+
+
+@pytest.mark.parametrize(
+    ("settings", "why"),
+    [
+        ({"where": {"help": ["a", "misspelt"]}}, "No run has the help 'misspelt'"),
+        ({"where": {"aid": "a"}}, "no label aid"),
+        ({"where": {"help": ["a", ""]}}, "some of the same runs"),
+        ({"where": {"help": "a"}, "unit": "help"}, "unit cannot be help"),
+    ],
+)
+def test_a_choice_of_runs_that_does_not_fit_decides_nothing(settings, why):
+    verdict = verdict_on(stories(SECOND) + stories(FIRST, help="a"), against={"help": ""}, **settings)
+    assert (verdict.outcome, why in verdict.evidence) == ("cannot tell", True)
+
+
+def test_kinds_of_model_are_compared_across_models():
+    rows = [
+        row
+        for maker, scores in {"x": SECOND, "y": FIRST}.items()
+        for at, score in enumerate(scores)
+        for row in cell([score - 1, score + 1] * 5, model=f"{maker}{at}", maker=maker)
+    ]
+    release = study(rows)
+    release.tables.attributes = ["maker"]
+    row = one(contrasts_of(release), factor="maker", trait="O")
+    assert (row["unit"], row["units"], row["difference"]) == ("model", 5, pytest.approx(0.44))
+    # Across runs, p would be under 0.001.
+    assert row["p"] == pytest.approx(stats.ttest_ind(SECOND, FIRST).pvalue, abs=0.05)
+
+
 def test_a_conclusion_that_rests_on_one_choice_is_named():
     # On each of two traits p is 0.012, which passes Benjamini-Hochberg's step for two of five, and not 0.01.
     calm, sad = (
