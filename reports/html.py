@@ -19,6 +19,7 @@ from reports.outline import Outline
 from reports.plain import shortened
 from reports.rendering import environment
 from reports.review import Review
+from reports.terms import explained
 
 MOST_CHARACTERS = 4000
 # The page shows about this many locations in all, and at least two of each finding. report.json has all.
@@ -69,5 +70,7 @@ def _asset(name: str) -> dict[str, Markup]:
 def _templates() -> Environment:
     templates = environment(_printable, autoescape=True)
     templates.filters["prose"] = _prose
-    templates.globals.update(inline=inline, style=_asset("page.css"), script=_asset("page.js"))
+    templates.globals.update(
+        inline=inline, explained=explained, style=_asset("page.css"), script=_asset("page.js")
+    )
     return templates

@@ -88,7 +88,9 @@ class Cause:
     def weight(self) -> str:
         """Its size, and what it bears on."""
         bearing = _BEARING_MEANINGS.get(self.findings[0].bears_on, "")
-        return "; ".join(filter(None, [self.size, bearing, BASIS_MEANINGS["derived"] * self.derived]))
+        return "; ".join(
+            filter(None, [self.size, bearing, "from printed figures alone, not the data" * self.derived])
+        )
 
 
 @dataclass

@@ -10,7 +10,7 @@ from reports.plain import percent
 TRUST_MEANINGS = {
     "guessed": "is our guess, which the authors should confirm",
     "corroborated": "was inferred, and other evidence in the release confirms it",
-    "declared": "comes from a written description, not a guess",
+    "declared": "was described for this release, and is not a guess",
 }
 
 

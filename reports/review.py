@@ -28,6 +28,7 @@ class Review:
         self.measurement: list[Section] = [part for part in analysis.sections if part.about_measurement]
         self.effects: list[Section] = [part for part in analysis.sections if not part.about_measurement]
         self.results = [line for line in analysis.headlines if not line.endswith(tuple(analysis.measurement))]
+        self.leading = {name: table for name, table in analysis.tables.items() if table.leading}
 
     @property
     def conclusions(self) -> str:
@@ -39,7 +40,9 @@ class Review:
             return f"None of {stated} can be decided from what was read."
         parts = [counted(outcomes[name], *verbs) for name, verbs in _VERDICTS.items() if outcomes[name]]
         tally = f"Of {counted(len(self.verdicts), 'conclusion')} tested, {listed(parts)}"
-        return f"{reading.qualified(tally, self.report.release)}."
+        # Without this, a few conclusions that hold would read as an all-clear for the paper.
+        others = "" if self.refuted else " The paper may have others."
+        return f"{reading.qualified(tally, self.report.release)}.{others}"
 
     @property
     def against_paper(self) -> list[Cause]:
@@ -54,17 +57,18 @@ class Review:
     @property
     def figures(self) -> str:
         claims, problems = self.report.claims, len(self.against_paper)
-        if any(claim.outcome != "not_checked" for claim in claims):
-            what = counted(len(claims), "figure or table", "figures and tables")
-            compared = f"Of {what} in it or its README: {self.outline.claim_tally}."
+        outcomes = {claim.outcome for claim in claims}
+        if outcomes - {"not_checked"}:
+            what = counted(len(claims), "reported number or table", "reported numbers and tables")
+            compared = f"{what} against the data: {self.outline.claim_tally}."
         elif traced := [claim.recomputed for claim in claims if claim.recomputed]:
             compared = f"Its {counted(len(traced), 'table')} could not be fully traced to the data."
         else:
-            compared = "Its figures were not compared with the data."
-        verb = "concerns" if problems == 1 else "concern"
-        return compared + f" {counted(problems, 'finding')} {verb} reported figures or statements." * bool(
-            problems
-        )
+            compared = "No number was taken from the paper to compare with the data."
+        if not problems or "differs" in outcomes:
+            return compared
+        found = counted(problems, "finding concerns", "findings concern")
+        return f"{compared} Below, {found} the authors' result files or statements."
 
     @property
     def measured(self) -> list[str]:

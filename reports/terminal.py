@@ -47,7 +47,7 @@ def show_review(review: Review, console: Console) -> None:
     _show_opening(report, console)
     _say(console, f"{reading.understood(report)} {reading.certainty(report)}", lead="Reading ")
     refuted = [f"Does not hold: {verdict.conclusion}" for verdict in review.refuted]
-    _show_list("The paper", [review.conclusions, *refuted, review.figures], console)
+    _show_list("What the authors report", [review.conclusions, *refuted, review.figures], console)
     _heading(console, outline.tally)
     _say(console, outline.coverage)
     _show_causes(outline.foremost(MOST_EXAMPLES), console, examples=MOST_EXAMPLES)
@@ -68,6 +68,8 @@ def show_index(entries: list[IndexEntry], console: Console) -> None:
 
 def show_loaded(provenance: Provenance, console: Console) -> None:
     _show_opening(provenance, console)
+    if (data := provenance.data).answers and data.valid_answers is not None:
+        _say(console, f"{data.valid_answers:,} of the {counted(data.answers, 'answer')}", lead="Valid   ")
     for group in provenance.understanding.groups:
         _show_group(group, console)
     console.print()
@@ -124,6 +126,8 @@ def _show_causes(causes: list[Cause], console: Console, examples: int) -> None:
         _show_cause_heading(cause, console)
         if position < examples:
             _show_example(cause.findings[0], console)
+            if others := len(cause.findings) - 1:
+                _say(console, f"The report has {others:,} more.", "dim", lead=" " * _UNDER_SEVERITY)
 
 
 def _show_cause_heading(cause: Cause, console: Console) -> None:

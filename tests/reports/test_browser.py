@@ -77,6 +77,11 @@ def test_nothing_runs_or_overflows_at_phone_or_desk_width(visit, label):
             assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
+def test_a_reviews_summary_fits_a_phones_screen(visit):
+    page = visit(review_page(samples.review("gpt-4o")), PHONE)
+    assert page.evaluate("document.querySelector('#summary').getBoundingClientRect().bottom") <= 740
+
+
 def test_no_label_of_a_figure_is_clipped_on_a_phone(visit):
     names = ["GPT-4O-MINI", "酒吧" * 8, "a model with a very long name, " * 4]
     frame = pd.DataFrame({"model": names, "event": names[::-1], "value": [-12345.6, 0.004, 98765]})

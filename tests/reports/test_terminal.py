@@ -35,6 +35,7 @@ def test_a_report_gives_notices_then_the_worst_then_what_was_not_checked():
         "  error    Cells stay below the threshold [icc-survivors, 8 cases]",
         "           alpha in cell-0 has an ICC of 0.56.",
         "           results/alpha.csv:7",
+        "           The report has 7 more.",
         "  warning  alpha [implied-runs, derived]",
         "           alpha in cell-8 has an ICC of 0.56.",
         "           results/alpha.csv:7",

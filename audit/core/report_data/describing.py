@@ -26,7 +26,6 @@ _PACKAGES = (
     "pyarrow",
     "numpy",
     "scipy",
-    "pingouin",
     "statsmodels",
     "duckdb",
 )
@@ -52,6 +51,8 @@ def provenance(release: Release) -> Provenance:
         data=DataInfo(
             runs=len(tables.runs),
             answers=len(tables.answers),
+            valid_answers=tables.answers["answer"].count(),
+            instruments=list(tables.runs["instrument"].dropna().unique()),
             models=sorted(models.unique()),
             questions=len(tables.questions),
             attempts=len(tables.attempts),

@@ -20,6 +20,9 @@ class ReleaseInfo(BaseModel):
 class DataInfo(BaseModel):
     runs: int = 0
     answers: int = 0
+    # None in a report from before they were counted.
+    valid_answers: int | None = None
+    instruments: list[str] = []
     models: list[str] = []
     questions: int = 0
     attempts: int = 0
