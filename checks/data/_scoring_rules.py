@@ -21,14 +21,15 @@ class Tally(NamedTuple):
     items: pd.Series
 
 
-Scale = Callable[[Tally, pd.DataFrame], pd.Series]
+# It is given plain arrays, since every scale is tried with every tally and selection.
+Scale = Callable[[Tally, dict[str, np.ndarray]], np.ndarray]
 
 
-def _centred(tally: Tally, terms: pd.DataFrame) -> pd.Series:
+def _centred(tally: Tally, terms: dict[str, np.ndarray]) -> np.ndarray:
     """As the manual of the Portrait Values Questionnaire has it."""
     runs = terms["run_id"]
-    overall = tally.total.groupby(runs).transform("sum") / tally.items.groupby(runs).transform("sum")
-    return tally.total / tally.items - overall
+    total, items = (np.bincount(runs, np.where(np.isnan(column), 0, column))[runs] for column in tally)
+    return np.asarray(tally.total / tally.items - total / items)
 
 
 SUM, MEAN = "the sum of the items", "the mean of the items"

@@ -62,15 +62,17 @@ class Trial:
     # Whether a number may be an average of the scores that the release stored with its runs.
     from_stored: bool = False
 
-    def average(self, values: pd.Series) -> Floats:
+    def average(self, values: pd.Series | Floats) -> Floats:
         """For each number, the mean of those of its terms' values that exist."""
-        wanted, given = self.numbers["target"].to_numpy(), values.to_numpy(dtype=float)
+        wanted, given = self._wanted, np.asarray(values, float)
         known = np.isfinite(given)
-        owners, size = self.terms["target"].to_numpy()[known], wanted.max() + 1
+        owners, size = self._columns["target"][known], wanted.max() + 1
         return ratio(np.bincount(owners, given[known], size), np.bincount(owners, minlength=size))[wanted]
 
     def under(self, scale: Scale, tally: Tally | None = None) -> Floats:
-        return self.average(scale(tally or rules.as_released(self.terms), self.terms))
+        arrays = Tally(*(column.to_numpy(float) for column in tally or rules.as_released(self.terms)))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.average(scale(arrays, self._columns))
 
     def fits(self, scale: Scale, tally: Tally | None = None) -> Flags:
         return agrees(self.numbers, self.under(scale, tally))
@@ -79,9 +81,9 @@ class Trial:
         return self.fits(scale) | self._averages_stored
 
     def accepted(self, scale: Scale) -> Flags:
-        fits = self.fits_as_released(scale) | self.fits(scale, rules.of_complete_runs(self.terms))
+        fits = self.fits_as_released(scale) | self.fits(scale, self._of_complete_runs)
         fits &= ~self.holds_codes
-        for tally in [] if fits.all() else rules.from_valid_answers(self.terms):
+        for tally in [] if fits.all() else self._from_valid_answers:
             fits |= self.fits(scale, tally)
         return fits
 
@@ -94,7 +96,7 @@ class Trial:
     def explanations(self, scale: Scale) -> dict[str, Flags]:
         """Which numbers each slip reproduces."""
         found = {rules.CODES_SUMMED: self.fits_as_released(scale) & self.holds_codes}
-        found[rules.MIDPOINT_FILLED] = self.fits(scale, rules.filled_with_midpoint(self.terms))
+        found[rules.MIDPOINT_FILLED] = self.fits(scale, self._filled_with_midpoint)
         return found | {name: self.fits(scale, tally) for name, tally in self.slips.items()}
 
     def scales(self) -> dict[str, Scale]:
@@ -110,6 +112,26 @@ class Trial:
     @cached_property
     def slips(self) -> dict[str, Tally]:
         return rules.slips(self.terms, self.booklets)
+
+    @cached_property
+    def _wanted(self) -> np.ndarray:
+        return np.asarray(self.numbers["target"])
+
+    @cached_property
+    def _columns(self) -> dict[str, np.ndarray]:
+        return {name: self.terms[name].to_numpy() for name in ("target", "run_id", "low", "high")}
+
+    @cached_property
+    def _of_complete_runs(self) -> Tally:
+        return rules.of_complete_runs(self.terms)
+
+    @cached_property
+    def _from_valid_answers(self) -> list[Tally]:
+        return rules.from_valid_answers(self.terms)
+
+    @cached_property
+    def _filled_with_midpoint(self) -> Tally:
+        return rules.filled_with_midpoint(self.terms)
 
     @cached_property
     def _averages_stored(self) -> Flags:

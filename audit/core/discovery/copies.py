@@ -59,7 +59,7 @@ class _Pool:
     trial: Trial
     rows: dict[str, np.ndarray]
     alive: np.ndarray
-    hashes: dict[tuple[int, Coding], np.ndarray] = field(default_factory=dict)
+    hashes: dict[tuple[bytes, Coding], np.ndarray] = field(default_factory=dict)
 
 
 def find_copies(trials: list[Trial], snapshot: Snapshot) -> tuple[list[Copy], dict[Trial, list[str]]]:
@@ -283,11 +283,11 @@ def _found_in(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> _Foun
     codings += ["rescaled"] if scale != other.trial.observed.scale else []
     codings += ["folded"] if can_fold else []
     for coding in codings:
-        if (id(pool), coding) not in other.hashes:
-            other.hashes[id(pool), coding] = fingerprints(
+        if (places.tobytes(), coding) not in other.hashes:
+            other.hashes[places.tobytes(), coding] = fingerprints(
                 _coded(other.trial, other.trial.sheets[:, places], coding)
             )
-        known, sought = other.hashes[id(pool), coding], _coded(pool.trial, own, coding)
+        known, sought = other.hashes[places.tobytes(), coding], _coded(pool.trial, own, coding)
         hashes = fingerprints(sought)
         hits = np.flatnonzero(np.isin(known, hashes) & other.alive)
         found = Counter(hashes.tolist()) & Counter(known[hits].tolist())

@@ -50,6 +50,16 @@ class Place:
         """For each cell here, the first cell of the other place that agrees on all shared axes, or -1."""
         if other is self:
             return np.arange(len(self))
+        if id(other) not in self._joins:
+            self._joins[id(other)] = other, self._joined(other)
+        return self._joins[id(other)][1]
+
+    @cached_property
+    def _joins(self) -> dict[int, tuple["Place", Codes]]:
+        """The fields of one record share a place. Each place is held, so that no other takes its id."""
+        return {}
+
+    def _joined(self, other: "Place") -> Codes:
         shared = [
             *(
                 np.concatenate([other.positions[name], codes])

@@ -115,16 +115,29 @@ def combine(columns: Iterable[Codes], size: int) -> Codes:
     """One code for each distinct row of these columns, numbered in order of first appearance."""
     key, span = np.zeros(size, np.int64), 1
     for column in columns:
-        width = int(column.max(initial=0)) + 2
+        low, high = (int(column.min()), int(column.max())) if size else (0, 0)
+        if (width := high - low + 1) == 1:
+            continue
         if span * width >= 2**62:
             key, span = pd.factorize(key)[0], size
-        key, span = key * width + (column + 1), span * width
-    return pd.factorize(key)[0]
+        key *= width
+        key += column
+        key -= low
+        span *= width
+    if span > 4 * size + 2**12:
+        return pd.factorize(key)[0]
+    # With so few possible keys, a table of each one's first row is faster than hashing.
+    rows, first = np.arange(size, dtype=np.int32), np.full(span, size, np.int32)
+    np.minimum.at(first, key, rows)
+    starts = np.sort(first[first < size])
+    first[key[starts]] = rows[: len(starts)]
+    return first[key].astype(np.int64)
 
 
 def firsts(codes: Codes) -> Codes:
     """Where each code first appears, for codes that are numbered in order of first appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1) > 0)
+    highest = np.maximum.accumulate(np.concatenate([[-1], codes]))
+    return np.flatnonzero(highest[1:] > highest[:-1])
 
 
 def ordinals(codes: Codes) -> Codes:

@@ -22,6 +22,7 @@ from audit.core.opening.data_frames import open_frame
 from audit.core.opening.locating import catalogue_entry, open_catalogued
 from audit.core.opening.own_manifests import own_manifest
 from audit.core.output.progress import progress
+from audit.core.readers.workbooks import parsing_workbooks_once
 from audit.core.release import Release
 from audit.core.sources.snapshot import Snapshot
 from audit.core.sources.targets import parse_target
@@ -92,7 +93,7 @@ def _with_own(entry: Manifest | None, own: Manifest) -> Manifest:
 
 
 def _load(release: Release, snapshot: Snapshot) -> None:
-    with progress("Reading the release"):
+    with progress("Reading the release"), parsing_workbooks_once():
         place = cache.place_for(snapshot, release.manifest)
         # Decisions can be explained only while they are made.
         is_explained = logging.getLogger("audit.core.discovery").isEnabledFor(logging.DEBUG)

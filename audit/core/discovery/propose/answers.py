@@ -12,7 +12,7 @@ from audit.core.discovery import words as w
 from audit.core.discovery.contents import FEWEST_ITEMS, Counts, Kind, counts_of, is_sentence, share
 from audit.core.discovery.flatten import Field, Sample
 from audit.core.loaders.cells import FILE, SHEET
-from audit.core.loaders.coded import Coded, Codes, combine, firsts, ordinals
+from audit.core.loaders.coded import Coded, Codes, combine, ordinals
 from audit.core.loaders.items import MOST_ITEMS
 from audit.core.manifest.patterns import literal
 
@@ -127,23 +127,29 @@ class Reading:
         best = self._runs(self._outer, [])
         for column in self._candidates:
             if best.repeated and len(column.values.levels) > 1:
-                tried = self._runs(
-                    combine([best.codes, column.values.codes], len(best.codes)), [*best.labels, column]
-                )
-                is_whole = tried.items_per_run >= _SMALLER * best.items_per_run
-                is_whole |= (
-                    w.says(column.name, w.LABELS["instrument"] | w.TRAIT | {"test"})
-                    and tried.items_per_run >= FEWEST_ITEMS
-                )
+                fewest = _SMALLER * best.items_per_run
+                if w.says(column.name, w.LABELS["instrument"] | w.TRAIT | {"test"}):
+                    fewest = min(fewest, FEWEST_ITEMS)
+                run = combine([best.codes, column.values.codes], len(best.codes))
+                n_runs = np.count_nonzero(np.bincount(run[self._named]))
+                # Most columns part no run, or leave too few answers in each, which is quick to see.
+                if n_runs == best.n_runs or len(run) / n_runs < fewest:
+                    continue
+                tried = self._runs(run, [*best.labels, column])
+                is_whole = tried.items_per_run >= fewest
                 if tried.repeated < best.repeated and is_whole and tried.uneven <= best.uneven + _MORE_UNEVEN:
                     best = tried
         return best
 
+    @cached_property
+    def _named(self) -> Codes | slice:
+        """The answers that have an item."""
+        return slice(None) if (self.items >= 0).all() else np.flatnonzero(self.items >= 0)
+
     def _runs(self, run: Codes, labels: list[Column]) -> Runs:
-        real = self.items >= 0
-        own = run[real]
-        pair = combine([own, self.items[real]], len(own))
-        sizes, owner = np.bincount(pair), own[firsts(pair)]
+        own, width = run[self._named], int(self.items.max(initial=0)) + 1
+        pairs, sizes = np.unique(own * width + self.items[self._named], return_counts=True)
+        owner = pairs // width
         items, rows, total = np.bincount(owner), np.bincount(own), max(1, len(own))
         uneven = abs(sizes - np.round(rows / items.clip(min=1))[owner]).sum() / total
         n_runs = max(1, int(np.count_nonzero(items)))
