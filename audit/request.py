@@ -37,7 +37,8 @@ class Request:
         if isinstance(self.target, Loaded):
             if self.source or self.manifest:
                 raise AuditError("a Loaded has been read already, so pass `source` and `manifest` to `load`")
-            return replace(self.target.release, manifest=self.target.release.manifest.model_copy(deep=True))
+            release = self.target.release
+            return replace(release, manifest=release.manifest.model_copy(deep=True), cached_at=None)
         target: Any = self.target if isinstance(self.target, pd.DataFrame) else str(self.target)
         if self.source and not isinstance(target, str):
             raise AuditError("`source` goes with a name that `audit list` shows, not with a data frame")

@@ -7,7 +7,7 @@ from audit.core.release import Release
 from audit.core.report_data.describing import provenance
 from audit.core.report_data.findings import SEVERITIES, CheckDoc, CheckResult, Report
 from checks import waivers
-from checks.engine import Engine
+from checks.kept import KeepingEngine
 from checks.merging import summarise
 from checks.registry import all_checks
 from checks.reported import judge
@@ -15,7 +15,7 @@ from checks.reported import judge
 
 def run_checks(release: Release, chosen: set[str], waived: Sequence[waivers.Waiver] = ()) -> Report:
     report = Report(**dict(provenance(release)))
-    engine = Engine(release)
+    engine = KeepingEngine(release)
     with progress("Checking") as update:
         for done, check in enumerate(all_checks().values()):
             update(done, len(all_checks()))

@@ -1,6 +1,7 @@
 """A release, as read."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from audit.core.manifest.groups import Doubt, Topic
 from audit.core.manifest.schema import Manifest
@@ -26,6 +27,8 @@ class Release:
     unused: list[str] = field(default_factory=list)
     # The README and the paper, as read. Their tables and tests are among the manifest's claims.
     papers: list[Document] = field(default_factory=list)
+    # Where the cache has these very tables. None once a caller may have changed them.
+    cached_at: Path | None = None
 
     def guessed(self) -> list[str]:
         """The groups of runs whose reading nothing in the release confirms."""

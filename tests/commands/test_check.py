@@ -135,7 +135,7 @@ def test_a_folder_with_nothing_to_examine_is_no_all_clear(tmp_path):
     assert audit("check", write(tmp_path / "in", {"photo.png": b"\x89PNG"}), out=tmp_path / "out").status == 3
 
 
-def test_a_crashed_check_costs_no_other(monkeypatch, tmp_path):
+def test_a_crashed_check_costs_no_other(monkeypatch, tmp_path, cache):
     monkeypatch.setattr(run_counts, "check", lambda release: 1 / 0)
     ran = audit("check", "demo", out=tmp_path)
     assert (ran.status, ran.statuses["run-counts"], ran.statuses["icc-survivors"]) == (3, "error", "fail")

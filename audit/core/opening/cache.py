@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import sys
 import tempfile
 import zlib
 from contextlib import suppress
@@ -24,7 +25,9 @@ _READ_WHOLE = {"row_group_size": 2**26, "write_statistics": False}
 
 
 def place_for(snapshot: Snapshot, manifest: Manifest) -> Path:
-    key = hashlib.sha256(f"{snapshot.digest}{manifest.model_dump_json()}{_code_version()}".encode())
+    key = hashlib.sha256(
+        f"{snapshot.digest}{manifest.model_dump_json()}{code_version('audit/core')}".encode()
+    )
     return cache_root() / "tables" / key.hexdigest()[:32]
 
 
@@ -82,8 +85,13 @@ def _verified(file: Path, checksums: dict[str, int]) -> bytes:
 
 
 @cache
-def _code_version() -> str:
-    """The core's source itself, since an install from git can change with no new version number."""
-    core = Path(__file__).parents[1]
-    files = [file for kind in ("py", "toml") for file in core.rglob(f"*.{kind}")]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
+def code_version(package: str) -> str:
+    """A package's source itself, since an install from git can change with no new version number.
+
+    The versions of Python and of the installed libraries count too.
+    """
+    folder = Path(__file__).parents[3] / package
+    files = [file for kind in ("py", "toml") for file in folder.rglob(f"*.{kind}")]
+    libraries = sorted({found.name for place in sys.path for found in Path(place).glob("*.dist-info")})
+    source = b"".join(file.read_bytes() for file in sorted(files))
+    return hashlib.sha256(source + ascii([sys.version, libraries]).encode()).hexdigest()

@@ -105,4 +105,5 @@ def _load(release: Release, snapshot: Snapshot) -> None:
             if not snapshot.damaged:
                 cache.keep(place, *loaded)
     release.manifest, release.tables = loaded
+    release.cached_at = None if is_explained else place
     release.tables.calls = partial(read_calls, snapshot, *loaded)

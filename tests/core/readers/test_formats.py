@@ -18,6 +18,7 @@ from pyarrow import parquet
 from audit.core.inputs import limits
 from audit.core.readers.content import Malformed, OverLimit
 from audit.core.readers.files import read_file
+from audit.core.readers.workbooks import parsing_workbooks_once
 from tests.support.loading import declared
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -235,6 +236,17 @@ def far_apart():
 def test_a_sheet_with_cells_far_apart_is_refused():
     with pytest.raises(OverLimit, match="16,000,000 cells"):
         read_file("a.xlsx", far_apart())
+
+
+def test_a_kept_workbook_gives_as_many_rows_as_are_asked_for():
+    book = openpyxl.Workbook()
+    for row in [["run", "done", "score"], *([n, n == 1, 1.0] for n in range(150))]:
+        book.active.append(row)
+    data = saved(book.save)
+    with parsing_workbooks_once():
+        tables = [read_file("a.xlsx", data, most_rows=most).tables[0] for most in (2, 1000, None, 2)]
+    assert [len(table.rows) for table in tables] == [2, 150, 150, 2]
+    assert tables[2].rows[:2] == [(2, ["0", "False", "1"]), (3, ["1", "True", "1"])]
 
 
 def with_single_quotes(workbook):
