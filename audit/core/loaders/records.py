@@ -83,6 +83,27 @@ class _Batch(NamedTuple):
     scores: list[_Rows]
 
 
+class _RunPlaces(NamedTuple):
+    """Where each run starts. `rows` are the answers' positions in `cells`, and `run` is the run of each."""
+
+    starts: Place
+    cells: Place
+    rows: Codes
+    run: Codes
+
+    def values(self, texts: Coded, place: Place) -> Coded:
+        """The value at each run's start, or else on the only one of its rows that has one, such as the last."""
+        found = texts.take_or_null(self.starts.rows_in(place))
+        if self.cells.last == (ROW,) and not (is_given := found.each(bool, bool, False)).all():
+            lacking = ~is_given[self.run]
+            later = texts.take_or_null(self.cells.take(self.rows[lacking]).rows_in(place))
+            is_filled = later.each(bool, bool, False)
+            run, codes = self.run[lacking][is_filled], later.codes[is_filled]
+            is_alone = np.bincount(run)[run] == 1
+            found.codes[run[is_alone]] = codes[is_alone]
+        return found
+
+
 def anchors(group: Group) -> list[str]:
     """The fields whose cells are the group's rows: of answer and reply, the one with more axes."""
     if group.kind == "run_scores":
@@ -160,9 +181,8 @@ def _batch(source: Source, lacking: set[int], of_files: Labels, extra: Mapping[s
         {name: one.take(rows) for name, one in columns.items()},
     )
     # A run's first cell is of one trait, and its scores are of all.
-    of_runs = replace(place, captures={n: one for n, one in place.captures.items() if n != "trait"}).take(
-        first
-    )
+    bare = replace(place, captures={n: one for n, one in place.captures.items() if n != "trait"})
+    of_runs = _RunPlaces(bare.take(first), bare, rows, run[real])
     beside = [
         *_beside_runs(source, of_runs, [] if in_rows else group.scores, "trait"),
         *_beside_runs(source, of_runs, group.outcomes, "outcome"),
@@ -215,7 +235,7 @@ def _holds_whole_runs(group: Group, place: Place) -> bool:
     return group.all_items or bool(place.captures.keys() & {"item", ROW_LABEL})
 
 
-def _beside_runs(source: Source, runs: Place, fields: list[str], named: str) -> Iterator[_Rows]:
+def _beside_runs(source: Source, runs: _RunPlaces, fields: list[str], named: str) -> Iterator[_Rows]:
     """Each run's scores or outcomes. The capture `named` gives their names, or else the heading does."""
     respelt = source.group.rename.get(named, {})
     for field in fields:
@@ -224,7 +244,7 @@ def _beside_runs(source: Source, runs: Place, fields: list[str], named: str) -> 
         names = names.map(lambda name: respelt.get(name, name) or None)
         for code, name in enumerate(names.levels):
             rows = np.flatnonzero(names.codes == code)
-            texts = cells.values.take(rows).take_or_null(runs.rows_in(cells.place.take(rows)))
+            texts = runs.values(cells.values.take(rows), cells.place.take(rows))
             found = np.flatnonzero(texts.codes >= 0)
             yield _Rows({"run": found}, {named: Coded.filled(name, len(found)), "text": texts.take(found)})
 

@@ -176,3 +176,11 @@ def test_a_group_that_cannot_be_read_says_why():
             {"a.csv": "score\n1\n"},
             '[[groups]]\nname = "a"\nfiles = "a.csv"\nanswer = "score"\ninstrument = "bfi"',
         )
+
+
+def test_a_score_may_stand_on_any_one_row_of_its_run():
+    rows = "run,item,answer,O\n1,1,4,7\n1,2,3,\n1,3,5,\n2,1,2,\n2,2,5,\n2,3,1,3\n3,1,2,\n3,2,5,1\n3,3,1,1\n"
+    keys = 'item = "item"\nanswer = "answer"\nscores = "{trait}"\nlabels = { repeat = "run" }'
+    scores = declared({"a.csv": rows}, keys).scores.dropna(subset="stored")
+    # The numbers on two rows of run 3 may be what each item is worth.
+    assert scores[["run_id", "stored"]].to_numpy().tolist() == [[0, 7], [1, 3]]

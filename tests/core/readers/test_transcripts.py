@@ -97,3 +97,21 @@ def test_the_question_is_the_line_in_which_prompts_differ():
 def test_commentary_below_the_answers_is_part_of_the_run():
     text = f"Run: 1\n{run_of(2)}### Why I chose these\n* Item 7 (hard): 4\nRun: 2\n{run_of(4)}"
     assert [len(record["turns"]) for record in sections(text)] == [12, 12]
+
+
+def test_labels_within_turns_may_be_named_by_themselves_beside_the_scores():
+    write, _ = TRANSCRIPTS["a_logger_that_names_each_step"]
+    manifest = """
+        [[groups]]
+        name = "a"
+        instrument = "neo-ffi"
+        files = "{model}/{respondent}.log"
+        format = "text"
+        answer = "Extracted score"
+        scores = "{trait} score"
+        labels = { location = "Processing Location", event = "Event", repeat = "Iteration" }
+    """
+    scores = load_tables(MemorySnapshot(write(STUDY)), parse_manifest(manifest, "manifest.toml")).scores
+    printed = [total for run in STUDY.runs for total in STUDY.sums(run).values()]
+    assert sorted(scores["stored"]) == sorted(printed)
+    assert scores["stored"].tolist() == scores["sum"].tolist()
