@@ -140,6 +140,16 @@ def conform(name: str, frame: pd.DataFrame | None = None) -> pd.DataFrame:
     return frame.reindex(columns=[*columns, *extra]).astype(columns)
 
 
+def _below(upper: pd.DataFrame, lower: pd.DataFrame) -> pd.DataFrame:
+    """Columns whose categories differ would be joined as millions of texts."""
+    types = {
+        name: pd.CategoricalDtype(sorted({*upper[name].cat.categories, *lower[name].cat.categories}))
+        for name in upper.select_dtypes("category")
+        if upper[name].dtype != lower[name].dtype
+    }
+    return pd.concat([upper.astype(types), lower.astype(types)], ignore_index=True)
+
+
 @dataclass
 class Tables:
     runs: pd.DataFrame = field(default_factory=lambda: conform("runs"))
@@ -181,9 +191,7 @@ class Tables:
         for name in ("runs", *_OF_RUNS):
             theirs = getattr(self.humans, name)
             ids = {key: theirs[key] + start for key in ("run_id", "baseline_id") if key in theirs}
-            frames[name] = conform(
-                name, pd.concat([getattr(self, name), theirs.assign(**ids)], ignore_index=True)
-            )
+            frames[name] = conform(name, _below(getattr(self, name), theirs.assign(**ids)))
         return replace(
             self,
             **frames,

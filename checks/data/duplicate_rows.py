@@ -18,7 +18,9 @@ Remedy: Count each distinct row once and say which labels share it. Remove repea
 import json
 import math
 import re
+from collections import defaultdict
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,9 +52,8 @@ def check(release: Release, recomputed: Recomputed) -> Outcome:
     numbers = summaries.assign(verified=summaries.index.isin(verified))
     outcome = Outcome(len(questions), repeated_questions(questions), left_out)
     for table in comparable_tables(numbers[(numbers["statistic"] != "n") & numbers["value"].notna()]):
-        rows = _rows(table, release.tables.cell_columns)
-        outcome.examined += len(rows)
-        outcome.findings += _repeated_rows(rows, table)
+        outcome.examined += table["row_id"].nunique()
+        outcome.findings += _repeated_rows(table, release.tables.cell_columns)
     return outcome
 
 
@@ -73,12 +74,13 @@ def _none_refuted(table: pd.DataFrame) -> pd.Series:
     return (table["verified"] | ~checkable).groupby(table["row_id"]).all()
 
 
-def _repeated_rows(rows: pd.DataFrame, table: pd.DataFrame) -> list[Finding]:
-    slots = table["slot"].unique()
-    grid = table.pivot(index="row_id", columns="slot", values="value").loc[rows.index, slots]
+def _repeated_rows(table: pd.DataFrame, cell_columns: list[str]) -> list[Finding]:
+    row_ids, slots = table["row_id"].unique(), table["slot"].unique()
+    grid = table.pivot(index="row_id", columns="slot", values="value").loc[row_ids, slots]
     grid = grid.loc[:, np.isfinite(grid).all() & ~grid.apply(_is_a_counter)]
-    if grid.shape[1] < 2:
+    if grid.shape[1] < 2 or not grid.duplicated().any():
         return []
+    rows = _rows(table, cell_columns)
     rows = rows.assign(content=grid.groupby(list(grid), sort=False).ngroup()).drop_duplicates(
         ["content", "label"]
     )
@@ -89,7 +91,10 @@ def _repeated_rows(rows: pd.DataFrame, table: pd.DataFrame) -> list[Finding]:
     suspects = rows[
         (same["label"].transform("size") > 1) & ~same["verified"].transform("all") & varied[rows.index]
     ]
-    suspects = suspects.drop([row for same in parts(suspects, ["content"]) for row in _copies(same)])
+    alike = defaultdict(list)
+    for row in suspects[["content", "path", "labels", "model"]].reset_index().to_dict("records"):
+        alike[row["content"]].append(row)
+    suspects = suspects.drop([row for same in alike.values() for row in _copies(same)])
     suspects = suspects[suspects.duplicated("content", keep=False)]
     if suspects.empty or _is_coarse(grid.loc[rows.drop_duplicates("content").index]):
         return []
@@ -107,9 +112,9 @@ def _repeated_rows(rows: pd.DataFrame, table: pd.DataFrame) -> list[Finding]:
     return [_rows_finding(suspects, int(rows["path"].isin(suspects["path"]).sum()), repeats, expected)]
 
 
-def _copies(same: pd.DataFrame) -> list[int]:
+def _copies(same: list[dict[str, Any]]) -> list[int]:
     """The rows that another file lists again: by other factors, or under labels spelt at more length."""
-    first, *others = same.reset_index().to_dict("records")
+    first, *others = same
     return [
         row["row_id"]
         for row in others

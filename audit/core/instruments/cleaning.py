@@ -23,17 +23,19 @@ _ANSWER_MARKUP = re.compile(r"<(?:final_)?(?:answer|rating|score|choice)>|\\boxe
 _OTHER_ELEMENT = re.compile(
     r"<(confidence|explanation|reason|rationale|justification)>[^<]*</\1>", re.IGNORECASE
 )
+# Each choice starts with one fixed character, so that the engine skips quickly to the next.
 _MARKUP = re.compile(
     r"<\|\w{1,30}\|>|</?[A-Za-z]\w{1,20}(?: [^<>\n]{0,80})?/?>|</?[bipsu]>|```(?:[a-z]{2,12}$)?"
     r"|~~[^~\n]{1,40}~~"
-    r"|\\(?:text|math)\w{0,3}|[*`{}]|\\[()\[\]]",
+    r"|\\(?:text|math)\w{0,3}|\*|`|\{|\}|\\[()\[\]]",
     re.MULTILINE,
 )
 _EMPHASIS = re.compile(r"(?<![^\W_])_{1,3}|_{1,3}(?![^\W_])")
 _MATHEMATICS = re.compile(r"\${1,2}( ?(?:final answer: )?\(?\w\)? ?)\${1,2}")
-_PUNCTUATION = str.maketrans("–—−‐‑~〜“”「」‘’。、٫【】→İ", '-------""""\'\'.,.[]>I')
+_PUNCTUATION = str.maketrans("–—−‐‑〜“”「」‘’。、٫【】→İ", '------""""\'\'.,.[]>I')
 _INVISIBLE = re.compile("[\u200b-\u200f\ufeff\ufe0f\u20e3]")
 _PICTURES = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
@@ -63,12 +65,15 @@ def _answer_before(trace: str) -> str:
     return trace[: opening.start()] if opening else ""
 
 
+def _plain_signs(found: re.Match[str]) -> str:
+    text = _PICTURES.sub(" ", _INVISIBLE.sub("", found[0].translate(_PUNCTUATION)))
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
 def plain(text: str) -> str:
     """ASCII digits and punctuation, no markup, single spaces, and the same number of lines."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
-        text = _PICTURES.sub(" ", _INVISIBLE.sub("", text))
-        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+        text = _BEYOND_ASCII.sub(_plain_signs, unicodedata.normalize("NFKC", text)).replace("~", "-")
     if "<" in text or "\\" in text:
         text = _OTHER_ELEMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
         text = _ANSWER_MARKUP.sub(" final answer: ", text)

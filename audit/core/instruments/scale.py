@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from audit.core.instruments.instrument import Instrument
@@ -41,7 +41,7 @@ class Scale:
     def options(self) -> range:
         return range(self.low, self.high + 1)
 
-    @property
+    @cached_property
     def letters(self) -> str:
         """The options' letters, if they have any."""
         lettered = all(len(label) == 1 and label.isascii() and label.isalpha() for label in self.labels)

@@ -25,6 +25,8 @@ _RECORDED |= {"error": STATUS["failed"], "length": STATUS["truncated"], "refusal
 _REPLY_START = 200
 _NUMBERED = re.compile(r"\W{0,4}(?:[A-Za-z]{1,9}\W?)?\d+[.:)] *\w")
 _ITEM_MARK = re.compile(r"(?:^|[\n,; ])\W{0,4}(?:[A-Za-z]{0,9}\W?\d{1,4}\b|\(?[a-z]{1,2}\)|[a-z]\.)")
+# Every mark holds one of these, which are far quicker to find.
+_PART_OF_A_MARK = re.compile(r"[\d).](?<![a-z]{2}\.)")
 # Not 1, with which a model may number any statement that it repeats.
 _CUT_OFF = re.compile(r"\s*([02-9])\. ([^.?!\n]{1,80})")
 _FEWEST_IN_A_SHEET = 3
@@ -32,7 +34,10 @@ _FEWEST_IN_A_SHEET = 3
 
 def _may_number_items(text: str) -> bool:
     """Whether a reply may say different things about different items."""
-    return bool(_NUMBERED.match(text)) or len(_ITEM_MARK.findall(text)) > 2 * _FEWEST_IN_A_SHEET
+    patterns = (_PART_OF_A_MARK, _ITEM_MARK)
+    return bool(_NUMBERED.match(text)) or all(
+        len(one.findall(text)) > 2 * _FEWEST_IN_A_SHEET for one in patterns
+    )
 
 
 @dataclass

@@ -92,7 +92,7 @@ class _RunPlaces(NamedTuple):
     run: Codes
 
     def values(self, texts: Coded, place: Place) -> Coded:
-        """The value at each run's start, or else on the only one of its rows that has one, such as the last."""
+        """The value at each run's start, or else on the only one of its rows that has one."""
         found = texts.take_or_null(self.starts.rows_in(place))
         if self.cells.last == (ROW,) and not (is_given := found.each(bool, bool, False)).all():
             lacking = ~is_given[self.run]

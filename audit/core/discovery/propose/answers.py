@@ -130,16 +130,21 @@ class Reading:
                 fewest = _SMALLER * best.items_per_run
                 if w.says(column.name, w.LABELS["instrument"] | w.TRAIT | {"test"}):
                     fewest = min(fewest, FEWEST_ITEMS)
+                if self._makes_too_many_runs(best.codes, column, len(best.codes) / fewest):
+                    continue
                 run = combine([best.codes, column.values.codes], len(best.codes))
-                n_runs = np.count_nonzero(np.bincount(run[self._named]))
-                # Most columns part no run, or leave too few answers in each, which is quick to see.
-                if n_runs == best.n_runs or len(run) / n_runs < fewest:
+                if run.max() == best.codes.max():
                     continue
                 tried = self._runs(run, [*best.labels, column])
                 is_whole = tried.items_per_run >= fewest
                 if tried.repeated < best.repeated and is_whole and tried.uneven <= best.uneven + _MORE_UNEVEN:
                     best = tried
         return best
+
+    def _makes_too_many_runs(self, run: Codes, column: Column, most: float) -> bool:
+        """Of most columns, the first answers are enough to show it."""
+        rows = np.flatnonzero(self.items[: 4 * int(most)] >= 0)
+        return bool(combine([run[rows], column.values.codes[rows]], len(rows)).max(initial=-1) > most)
 
     @cached_property
     def _named(self) -> Codes | slice:

@@ -102,12 +102,10 @@ def _ticked_columns(sample: Sample) -> list[str]:
 
 
 def _is_a_choice(field: Field) -> bool:
+    if field.is_single or not 2 <= len(field.keys) <= _MOST_OPTIONS:
+        return False
     place = field.cells.place
-    if (
-        field.is_single
-        or not 2 <= len(field.keys) <= _MOST_OPTIONS
-        or not place.captures.keys() & set(place.last)
-    ):
+    if not place.captures.keys() & set(place.last):
         return False
     levels = place.captures[place.last[-1]].levels
     if "trait" in place.last or not all(
