@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel
@@ -71,6 +72,8 @@ def _keep(file: Path, result: CheckResult, outcome: Outcome) -> None:
 def _plain(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
         return base64.b64encode(value.to_parquet()).decode()
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, BaseModel | Outcome | Table | Figure):
         return vars(value)
     raise TypeError(f"{type(value).__name__} cannot be kept")

@@ -79,6 +79,8 @@ def test_tables_that_a_caller_holds_are_always_checked(worked_out, release):
 
 
 def test_an_outcome_that_quotes_a_secret_is_not_kept(release, cache):
-    (release / "run.py").write_text(f'open("data/sk-proj-{"a1B2" * 9}/answers.csv").read()\n')
-    assert api.check(release, select=["missing-inputs", "licence"]).report.findings[1:]
+    (release / f"sk-proj-{'a1B2' * 9}.py").write_text("import pandas\n")
+    (release / "requirements.txt").write_text("numpy\n")
+    report = api.check(release, select=["undeclared-imports", "licence"]).report
+    assert {one.check for one in report.findings} == {"undeclared-imports", "licence"}
     assert [file.name for file in cache.rglob("*.json.gz")] == ["licence.json.gz"]
