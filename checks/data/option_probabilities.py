@@ -149,8 +149,7 @@ def _finding(totals: list[tuple[float, Location]], runs: pd.DataFrame) -> Findin
         joins=cause,
         message=f"For {len(low):,} of {counted(len(totals), 'answer')} of {models_of(runs)}, the options "
         f"together hold under half of the probability, and at the least {low[0][0]:.0%}.",
-        subject={"path": low[0][1].path}
-        | ({"model": models_of(runs)} if runs["model"].nunique() == 1 else {}),
+        subject={"path": low[0][1].path, "model": models_of(runs)},
         observed=low[0][0],
         expected=f"at least {_LOW}",
         count=len(low),
