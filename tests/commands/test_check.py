@@ -210,3 +210,12 @@ def test_an_unknown_key_is_answered_with_those_that_exist(tmp_path):
     assert "did you mean runs_per_cell?" in message
     assert "icc_threshold" in message
     assert "groups" not in message
+
+
+@pytest.mark.parametrize(("said", "is_gap"), [("", True), ("4", False)])
+def test_a_declared_group_that_gives_no_answer_is_no_all_clear(tmp_path, said, is_gap):
+    group = '[[groups]]\nname = "own"\nfiles = "*.csv"\nanswer = "said"\nitem = "n"\ninstrument = "tipi"\n'
+    rows = "".join(f"{n},{said}\n" for n in range(1, 11))
+    write(tmp_path / "release", {"phi-4.csv": f"n,said\n{rows}", "trait-audit.toml": group})
+    result = audit("check", tmp_path / "release", "--fail-on", "never", out=tmp_path / "out")
+    assert (result.status == 3, "gave no answer at all" in result.stdout) == (is_gap, is_gap)

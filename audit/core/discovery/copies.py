@@ -72,31 +72,13 @@ def find_copies(trials: list[Trial], snapshot: Snapshot) -> tuple[list[Copy], di
     ]
     pairs = ((one, other, _places(one.trial, other.trial)) for one in pools for other in pools)
     places = {(one, other): found for one, other, found in pairs if found is not None}
-
     ranks = {(pool, path): rank for pool in pools for path, rank in _ranks(pool, snapshot)}
     files = sorted(ranks, key=ranks.__getitem__, reverse=True)
-    nearest: dict[tuple[Trial, str], Copy] = {}
-    for pool, path in files:
-        rows = pool.rows[path]
-        pool.alive[rows] = False
-        others = [
-            one
-            for one in pools
-            if (pool, one) in places and (one is not pool or path in suspects[pool.trial])
-        ]
-        found = {one.trial: _found_in(pool, path, one, places[pool, one]) for one in others}
-        if total := min(1, sum(one.share for one in found.values())):
-            original = max(reversed(found), key=lambda one: found[one].share)
-            is_faithful = math.isclose(total, 1) and not any(one.is_edited for one in found.values())
-            nearest[pool.trial, path] = Copy(pool.trial, path, original, total, is_faithful)
-            log.debug(
-                "%s: %.0f%% of its runs are in other files", path, 100 * nearest[pool.trial, path].found
-            )
-        # Of two versions that resemble each other, one must be left to read.
-        near_copy = nearest.get((pool.trial, path))
-        pool.alive[rows] = not near_copy or not (
-            near_copy.found >= LEAST_FOUND or _is_another_version(near_copy, pool)
-        )
+    nearest = _nearest(files, places, suspects)
+    # A cleaned table that dropped a few runs is the copy, though the ranks may take it for the original.
+    if shorter := {one.original for one in _with_runs_of_their_own(nearest)}:
+        turned = _nearest(sorted(files, key=lambda file: file[0].trial not in shorter), places, suspects)
+        nearest = min(nearest, turned, key=lambda found: len(_with_runs_of_their_own(found)))
     copies, odd = [], dict[Trial, list[str]]()
     for pool in pools:
         n_sure = sum(
@@ -130,6 +112,39 @@ def find_copies(trials: list[Trial], snapshot: Snapshot) -> tuple[list[Copy], di
     # Files that others are copies of must be read, whatever they resemble.
     originals = {one.original for one in copies if one.original is not one.trial}
     return copies, {trial: paths for trial, paths in odd.items() if trial not in originals}
+
+
+def _nearest(
+    files: list[tuple[_Pool, str]],
+    places: dict[tuple[_Pool, _Pool], np.ndarray],
+    suspects: dict[Trial, set[str]],
+) -> dict[tuple[Trial, str], Copy]:
+    """Where each file's runs are found. A file that is a copy is no original for those after it."""
+    for pool in {pool for pool, _ in files}:
+        pool.alive[:] = True
+    nearest = {}
+    for pool, path in files:
+        rows = pool.rows[path]
+        pool.alive[rows] = False
+        found = {
+            other.trial: _found_in(pool, path, other, places[one, other])
+            for one, other in places
+            if one is pool and (other is not pool or path in suspects[pool.trial])
+        }
+        if total := min(1, round(sum(one.share for one in found.values()), 9)):
+            original = max(reversed(found), key=lambda one: found[one].share)
+            is_faithful = total == 1 and not any(one.is_edited for one in found.values())
+            nearest[pool.trial, path] = copy = Copy(pool.trial, path, original, total, is_faithful)
+            log.debug("%s: %.0f%% of its runs are in other files", path, 100 * total)
+            # Of two versions that resemble each other, one must be left to read.
+            if total >= LEAST_FOUND or _is_another_version(copy, pool):
+                continue
+        pool.alive[rows] = True
+    return nearest
+
+
+def _with_runs_of_their_own(nearest: dict[tuple[Trial, str], Copy]) -> list[Copy]:
+    return [one for one in nearest.values() if LEAST_FOUND <= one.found < 1 and one.original is not one.trial]
 
 
 def _ranks(pool: _Pool, snapshot: Snapshot) -> Iterator[tuple[str, tuple[float, ...]]]:

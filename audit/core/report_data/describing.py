@@ -129,6 +129,11 @@ def _gaps(release: Release) -> list[str]:
         for name in release.guessed()
         if name not in release.doubts()
     ]
+    declared = {group.name for group in release.manifest.groups if group.origin == "declared"}
+    is_blank = (tables.runs["status"] == "blank").groupby(tables.runs["group"]).all()
+    gaps += [
+        f"The group {name} gave no answer at all." for name in is_blank.index[is_blank] if name in declared
+    ]
     source = release.manifest.source
     promised = (source.url or source.bundled) and source.ships_results
     if promised and not any(map(len, [tables.runs, tables.questions, tables.attempts])):

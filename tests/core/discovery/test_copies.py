@@ -127,3 +127,19 @@ def test_one_changed_answer_in_a_cleaned_copy_is_not_passed_over(n_edited):
     _, tables = loaded(files)
     assert differences(study, tables) == []
     assert tables.files["path"][tables.files["unread_results"]].tolist() == ["tidy.csv"] * n_edited
+
+
+def test_a_cleaned_table_that_dropped_a_run_is_the_copy():
+    # The raw table is the bulkier, which would otherwise mark it as the copy.
+    files = {"raw.csv": long(STUDY.runs), "tidy.csv": wide(STUDY.runs[1:])}
+    _, tables = loaded(files)
+    assert differences(STUDY, tables) == []
+    assert tables.files.set_index("path")["part"].to_dict() == {"raw.csv": "answers", "tidy.csv": "copy"}
+
+
+@pytest.mark.parametrize(("n_shared", "is_read"), [(0, True), (6, False)])
+def test_a_small_table_that_repeats_a_quarter_of_its_runs_is_another_version(n_shared, is_read):
+    runs = [replace(run, answers=run.answers[::-1]) for run in STUDY.runs[n_shared:24]]
+    _, tables = loaded({"raw.csv": wide(STUDY.runs), "later.csv": long(STUDY.runs[:n_shared] + runs)})
+    assert set(tables.runs["path"]) == {"raw.csv"} | ({"later.csv"} if is_read else set())
+    assert tables.files["unread_results"].sum() == (not is_read)

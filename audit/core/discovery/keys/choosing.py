@@ -155,7 +155,9 @@ def _candidates(trial: Trial, context: Context) -> Iterator[_Candidate]:
             yield _Candidate(key, standing, why)
     scale = trial.observed.scale
     for code in context.code_keys:
-        if own_key := code.instrument(count, scale.low, scale.high, group.item_names):
+        own_key = code.instrument(count, scale.low, scale.high, group.item_names)
+        # A key that stops short of the last items is another questionnaire's.
+        if own_key and max(map(max, own_key.traits.values()), default=count) >= count - 1:
             # Where the code has slipped on an item or two, that is for `scoring-key` to report.
             twin = _twin(own_key, 0.1, code.states_directions)
             if twin or code.states_directions:
@@ -272,15 +274,16 @@ def _best(found: list[_Candidate], trial: Trial) -> Instrument | None:
     is_distinctive = trial.items.count in _DISTINCTIVE and best.key.high == scale.high
     if best.standing == Standing.SAME_LENGTH and not (is_clear or is_distinctive):
         return None
+    if peers and not is_clear:
+        # Scores under a key that was picked at random would look as good as true ones.
+        names = listed(dict.fromkeys(one.key.name for one in (best, *peers)))
+        message = f"{names} all have {trial.items.count} items, and nothing decides among them."
+        family.doubt("key", f"{message} So no trait is scored.", "instrument")
+        return None
     family.group.evidence.append(best.why)
     decide = f'instrument = "{best.key.name}"'
     better = max(rivals, key=lambda one: one.coherence, default=best)
-    if peers and not is_clear:
-        names = listed(dict.fromkeys(one.key.name for one in (best, *peers)))
-        family.doubt(
-            "key", f"{names} all have {trial.items.count} items, and nothing decides among them.", decide
-        )
-    elif best.standing < Standing.SHIPPED and better.coherence > max(0.1, 2 * best.coherence):
+    if best.standing < Standing.SHIPPED and better.coherence > max(0.1, 2 * best.coherence):
         family.doubt("key", f"The answers fit {better.key.name} far better than {best.key.name}.", decide)
     elif (
         best.standing < Standing.SAME_WORDING
@@ -290,7 +293,7 @@ def _best(found: list[_Candidate], trial: Trial) -> Instrument | None:
         and not _tested(replace(best, key=best.key.model_copy(update={"reversed": []})), trial).coherence
     ):
         message = f"The answers do not fit the traits of {best.key.name}. Are the items in its order?"
-        family.doubt("key", message, decide)
+        family.doubt("key", message, "`item`, and `item_names` in the key's order")
     return best.key
 
 

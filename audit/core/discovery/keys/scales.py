@@ -32,6 +32,8 @@ USUAL_SCALES = (Scale(1, 5), Scale(1, 7), Scale(1, 6), Scale(1, 4), Scale(0, 10)
 _USUAL_HIGHS = (5, 7, 10)
 # A value that fewer answers than this have may be a code for a failure.
 _RARE = 0.004
+# Beside 0 and 1, a -1 that fewer answers than this have marks a failure.
+_FAILED = 0.05
 _MOST_TEXTS = 120
 
 
@@ -110,7 +112,7 @@ def _spanned(numbers: dict[float, float]) -> Scale:
     low, high = min(*used, 1), max(used)
     if high == 9 and not {6, 7, 8} & set(used):
         high = max(value for value in (*used, 1) if value < 9)
-    if low < 0 and low != -high:
+    if low < 0 and (low != -high or (low == -1 and sizes[-1] < _FAILED * total)):
         low = 0 if 0 in used else 1
     while high not in _USUAL_HIGHS and high + 1 in sizes and high > 1:
         high += 1

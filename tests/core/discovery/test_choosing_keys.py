@@ -1,0 +1,37 @@
+"""A key is applied only where something speaks for it. All data are synthetic."""
+
+import random
+
+import pytest
+
+from tests.support.invented import table
+from tests.support.loading import loaded
+
+
+def answers(n_items, answer=lambda rng: rng.randint(1, 5)):
+    rng = random.Random(0)
+    rows = (
+        {"model": model, "run": run} | {f"Q{n + 1}": answer(rng) for n in range(n_items)}
+        for model in ("gpt-4o", "phi-4")
+        for run in range(1, 7)
+    )
+    return {"answers.csv": table(rows)}
+
+
+def test_no_trait_is_scored_where_several_keys_only_have_the_right_length():
+    manifest, tables = loaded(answers(60))
+    assert tables.scores.empty and tables.answers["answer"].count() == 720
+    assert "nothing decides" in manifest.groups[0].doubts[0].message
+    assert len(loaded(answers(60) | {"README.md": "They took the NEO-FFI."})[1].scores) == 12 * 5
+
+
+@pytest.mark.parametrize(("n_items", "n_scores"), [(33, 24), (36, 0)])
+def test_a_key_in_code_must_reach_the_last_items(n_items, n_scores):
+    code = f"KEY = {{'Warmth': {list(range(1, 17))}, 'Zeal': {list(range(17, 34))}}}\nREVERSED = [2, 19]\n"
+    assert len(loaded(answers(n_items) | {"scoring.py": code})[1].scores) == n_scores
+
+
+@pytest.mark.parametrize(("share", "low"), [(0.02, 0), (0.3, -1)])
+def test_a_rare_minus_one_beside_yes_and_no_is_no_option(share, low):
+    _, tables = loaded(answers(37, lambda rng: -1 if rng.random() < share else rng.randint(0, 1)))
+    assert tables.answers["answer"].min() == low
