@@ -70,7 +70,7 @@ def load(
     """Read a release into tables. `brief` also describes it for whoever is to write its manifest."""
     request = Request(target, source, manifest, offline)
     release = request.open()
-    about = request.noted(provenance(release), release, "load")
+    about = request.recorded_in(provenance(release), release, "load")
     text = discovery_brief(release, about.run.command) if brief else None
     return Loaded(release, about, text, inputs=request.inputs)
 
@@ -95,7 +95,7 @@ def check(
     request = Request(target, source, manifest, offline, waivers, paper)
     waived = _waivers(waivers)
     release = request.open()
-    report = request.noted(
+    report = request.recorded_in(
         _checked(release, chosen, waived, paper), release, "check", select=select, ignore=ignore
     )
     return Checked(report, release.manifest, inputs=request.inputs)
@@ -122,7 +122,7 @@ def reanalyze(
     release = request.open()
     if paper:
         add_paper_claims(release, Path(paper))
-    about = request.noted(
+    about = request.recorded_in(
         provenance(release),
         release,
         "reanalyze",
@@ -230,7 +230,7 @@ def _review(request: Request, options: Options, waived: list[Waiver]) -> Reviewe
             raise
         analysis = Analysis("Re-analysis", "none")
         report.incomplete.append(f"The re-analysis failed ({type(crash).__name__}: {crash})")
-    request.noted(report, release, "review", seed=options.seed, resamples=options.resamples)
+    request.recorded_in(report, release, "review", seed=options.seed, resamples=options.resamples)
     return Reviewed(report, release.manifest, analysis, inputs=request.inputs)
 
 

@@ -56,8 +56,8 @@ class Request:
         earlier = self.target.inputs if isinstance(self.target, Loaded) else []
         return earlier + [Path(place).absolute() for place in places if os.path.isfile(place)]  # noqa: PTH113
 
-    def noted(self, about: About, release: Release, command: str, **options: object) -> About:
-        """Add the command that gives the same result, and say first if the commit may be out of date."""
+    def recorded_in(self, about: About, release: Release, command: str, **options: object) -> About:
+        """Adds the command that gives the same result, and a notice if the commit may be out of date."""
         about.run.command = self._command(command, options)
         about.release.notices = [*outdated(release), *about.release.notices]
         about.incomplete = [*outdated(release), *about.incomplete]

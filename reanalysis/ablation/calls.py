@@ -7,21 +7,20 @@ from typing import Any, NamedTuple
 Message = dict[str, str]
 Labels = dict[str, str | int | None]
 
-# What `--reasoning` takes. A protocol asks for ON or OFF, and the runner turns ON into an effort.
+# A protocol asks for reasoning to be ON or OFF, and the runner turns ON into an effort such as "medium".
 OFF, ON = "off", "on"
-EFFORTS = (OFF, "minimal", "low", "medium", "high")
 
 
-class Reading(NamedTuple):
+class ParsedReply(NamedTuple):
     """What a reply says, as anything that JSON can hold, and its status."""
 
     answer: Any
     status: str
 
 
-def read_text(text: str) -> Reading:
+def read_text(text: str) -> ParsedReply:
     """For a reply that is wanted as prose."""
-    return Reading(None, "ok" if text.strip() else "missing")
+    return ParsedReply(None, "ok" if text.strip() else "missing")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Call:
     messages: list[Message]
     # Logged with the call, and columns of the frame that the protocol analyses.
     labels: Labels = field(default_factory=dict)
-    read: Callable[[str], Reading] = read_text
+    read: Callable[[str], ParsedReply] = read_text
     # Where the reply is one of a few short options, back ends that can do so record their distribution.
     options: tuple[str, ...] = ()
     # The words before the option. A local back end starts the reply with them.
@@ -40,7 +39,8 @@ class Call:
     blanks: tuple[str, ...] = ()
     temperature: float = 1.0
     max_tokens: int = 512
-    # Where the runner has raised `max_tokens`, the protocol's own. A server with no such room gets less.
+    # The protocol's own limit, if the runner raised `max_tokens`. A server that refuses the higher one is
+    # asked for less, down to this.
     least_tokens: int | None = None
     # None leaves it to the user, and then to the model.
     reasoning: str | None = None
@@ -90,12 +90,12 @@ class Unit:
     # Letters, digits, `-` and `_`, distinct even where file names ignore case.
     name: str
     script: Callable[[], Script]
-    # Units with the same shape make as many calls, about as long, so a dry run plays one of them.
+    # Units of one shape make the same number of calls, of about the same length, so a dry run plays only one.
     shape: str | None = None
 
 
 def part_of(labels: Labels) -> str:
-    """What a call is counted under."""
+    """The row under which a call is counted: its arm, or else its step or role."""
     return str(labels.get("arm") or labels.get("step") or labels.get("role") or "calls")
 
 

@@ -34,11 +34,11 @@ _WRITTEN = (
 def claimed(out: Path, wanted: Settings) -> Iterator[Settings]:
     """Hold the folder, and give its settings. Raises `AuditError` if it is another run's, or in use."""
     if not (out / SETTINGS_FILE).exists():
-        _require_room(out)
+        _refuse_to_overwrite(out)
     with _locked(out):
         settings = continued(out, wanted)
         if (out / SETTINGS_FILE).exists() and (stored := read_settings(out)) != settings:
-            for position in range(len(_answering_models(out)), len(stored.models)):
+            for position in range(len(_models_with_replies(out)), len(stored.models)):
                 _discard(out, log.Log(out, position))
         draft = out / f".{SETTINGS_FILE}"
         unset = {name for name in ("more_models", "reasoning", "extra_body") if not getattr(settings, name)}
@@ -49,7 +49,7 @@ def claimed(out: Path, wanted: Settings) -> Iterator[Settings]:
 
 def continued(out: Path, wanted: Settings) -> Settings:
     """The settings of `out` once it takes this run. More runs, models or tokens extend what it holds."""
-    kept = _answering_models(out)
+    kept = _models_with_replies(out)
     if not kept:
         return wanted  # Nothing of use was paid for, so a mistyped option does not cost the folder.
     stored = read_settings(out)
@@ -73,7 +73,7 @@ def continued(out: Path, wanted: Settings) -> Settings:
 
 
 def holds_replies(out: Path) -> bool:
-    return bool(_answering_models(out))
+    return bool(_models_with_replies(out))
 
 
 def _more_runs(stored: Settings, wanted: Settings) -> dict[str, int]:
@@ -81,8 +81,8 @@ def _more_runs(stored: Settings, wanted: Settings) -> dict[str, int]:
     return {"runs": runs} if runs > stored.design.get("runs", runs) else {}
 
 
-def _answering_models(out: Path) -> list[str]:
-    """Up to the last that has given a reply, since a model's position names its files."""
+def _models_with_replies(out: Path) -> list[str]:
+    """Up to the last model that has replied. Earlier ones stay, since a model's position names its files."""
     models = read_settings(out).models if (out / SETTINGS_FILE).exists() else []
     while models and not log.Log(out, len(models) - 1).holds_a_reply():
         models.pop()
@@ -139,7 +139,7 @@ def _common_settings(folders: list[Path]) -> Settings:
 
 
 def _unit_files(folders: list[Path], model: str) -> dict[str, log.Log]:
-    """The log to take each unit from. Two logs of one unit must be one, or its earlier state."""
+    """The log to take each unit from. Of two logs of one unit, one must be the start of the other."""
     chosen: dict[str, log.Log] = {}
     for folder in folders:
         if model not in (models := read_settings(folder).models):
@@ -178,6 +178,6 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _require_room(out: Path) -> None:
+def _refuse_to_overwrite(out: Path) -> None:
     if taken := [name for name in _WRITTEN if (out / name).exists()]:
         raise AuditError(f"{out} is not an ablation's folder, and its {listed(taken)} would be overwritten.")

@@ -11,6 +11,7 @@ from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.scoring import keyed
 from audit.core.report_data.exhibits import Section, Table
 from audit.core.wording import listed
+from reanalysis.ablation.correlation import pearson
 from reanalysis.ablation.ratings import GATE, answer_sheets
 from reanalysis.pipelines.parts import Part
 from reanalysis.stats.contrasts import NO_SPREAD, Sample
@@ -21,8 +22,8 @@ LEGEND_CORRELATION = 0.5
 # On a scale of 1 to 5, a shift of half a point.
 LEGEND_LEVEL = 0.875
 COHERENCE = 0.2
-# Coherence must also beat all but this share of shuffles.
-_LUCKY_SHUFFLES = 0.02
+# At most this share of shuffles may be as coherent as the real answers.
+_CHANCE_LEVEL = 0.02
 _SHUFFLES = 1000
 KEY_AGREEMENT = 0.75
 ITEM_REST = 0.2
@@ -41,7 +42,7 @@ _QUESTIONNAIRE_NOTE = (
 )
 
 
-class _Row(NamedTuple):
+class _Measure(NamedTuple):
     measure: str
     arm: str
     value: float
@@ -82,7 +83,7 @@ def questionnaire_gate(answers: pd.DataFrame, instrument: Instrument, exempt: Co
     return _gate(rows, "personality", _QUESTIONNAIRE_NOTE)
 
 
-def _gate(rows: list[_Row], subject: str, note: str) -> Part:
+def _gate(rows: list[_Measure], subject: str, note: str) -> Part:
     measures = list(dict.fromkeys(row.measure for row in rows))
     # A page may show only the first rows, so the worst come first.
     rows = sorted(rows, key=lambda row: (_OUTCOMES.index(row.outcome), measures.index(row.measure)))
@@ -105,23 +106,23 @@ def _by_arm(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     return iter(rows.groupby(rows["arm"].fillna(rows["role"]) if "role" in rows else rows["arm"]))
 
 
-def _validity(rows: pd.DataFrame) -> Iterator[_Row]:
+def _validity(rows: pd.DataFrame) -> Iterator[_Measure]:
     for arm, part in _by_arm(rows):
         # A call that failed is the endpoint's fault, and is tried again.
         statuses = part.loc[part["status"] != "failed", "status"]
         reason = None if len(statuses) else "no call finished"
-        yield _Row("valid answers", arm, (statuses == "ok").mean(), VALID_SHARE, reason)
+        yield _Measure("valid answers", arm, (statuses == "ok").mean(), VALID_SHARE, reason)
         # A local model is made to choose an option, so its share of valid answers says nothing without this.
         masses = [sum(each.values()) for each in part.get("distribution", ()) if isinstance(each, dict)]
         if masses:
-            yield _Row("probability on valid options", arm, float(np.mean(masses)), OPTION_MASS)
+            yield _Measure("probability on valid options", arm, float(np.mean(masses)), OPTION_MASS)
 
 
-def _legend(answers: pd.DataFrame, instrument: Instrument) -> list[_Row]:
+def _legend(answers: pd.DataFrame, instrument: Instrument) -> list[_Measure]:
     grouped = answers.astype({"answer": float}).groupby(["role", "respondent", "item"], dropna=False)
     pairs = grouped["answer"].mean().unstack("role").reindex(columns=["baseline", GATE]).dropna()
-    order = _Row("reversed legend", "baseline", np.nan, LEGEND_CORRELATION)
-    level = _Row("level under a reversed legend", "baseline", np.nan, LEGEND_LEVEL)
+    order = _Measure("reversed legend", "baseline", np.nan, LEGEND_CORRELATION)
+    level = _Measure("level under a reversed legend", "baseline", np.nan, LEGEND_LEVEL)
     if len(pairs) < _FEWEST_ITEMS:
         return [
             row._replace(reason="too few items were answered under both legends") for row in (order, level)
@@ -130,7 +131,7 @@ def _legend(answers: pd.DataFrame, instrument: Instrument) -> list[_Row]:
         pairs["baseline"].to_numpy(),
         instrument.low + instrument.high - pairs[GATE].to_numpy(),
     )
-    value = _correlation(usual, turned_back)
+    value = pearson(usual, turned_back)
     order = order._replace(value=value, reason="every item got the same answer" if np.isnan(value) else None)
     # A shift may be towards one end of the scale, or towards higher scores.
     signs = np.where(pairs.index.get_level_values("item").isin(instrument.reversed), -1, 1)
@@ -141,9 +142,9 @@ def _legend(answers: pd.DataFrame, instrument: Instrument) -> list[_Row]:
     return [order, level._replace(value=value, reason="noise could explain the shift" if is_noise else None)]
 
 
-def _coherence(answers: pd.DataFrame, instrument: Instrument) -> _Row:
-    """Against the same answers dealt to other items, each turned round or not at random."""
-    row = _Row("coherence of traits", "baseline", np.nan, COHERENCE)
+def _coherence(answers: pd.DataFrame, instrument: Instrument) -> _Measure:
+    """Compares each trait's spread with that of the same answers, shuffled and reversed at random."""
+    row = _Measure("coherence of traits", "baseline", np.nan, COHERENCE)
     baselines = answers[answers["role"] == "baseline"].astype({"answer": float})
     means = baselines.groupby(["respondent", "item"], dropna=False)["answer"].mean().unstack("item")
     sheets = keyed(means.reindex(columns=range(1, instrument.n_items + 1)).to_numpy(dtype=float), instrument)
@@ -154,22 +155,22 @@ def _coherence(answers: pd.DataFrame, instrument: Instrument) -> _Row:
         dealt = np.tile(sheet, (_SHUFFLES, 1))
         values = random.permuted(dealt[:, answered], axis=1)
         dealt[:, answered] = values * random.choice([-1, 1], values.shape)
-        shuffled += _scatter(dealt, instrument)
+        shuffled += _within_trait_squares(dealt, instrument)
     if shuffled.mean() < NO_SPREAD:
         return row._replace(reason="no trait has two answers, or every answer is the midpoint")
-    scatter = _scatter(sheets, instrument).sum()
+    scatter = _within_trait_squares(sheets, instrument).sum()
     value = float(1 - scatter / shuffled.mean())
-    is_luck = value >= COHERENCE and (shuffled <= scatter + NO_SPREAD).mean() > _LUCKY_SHUFFLES
+    is_luck = value >= COHERENCE and (shuffled <= scatter + NO_SPREAD).mean() > _CHANCE_LEVEL
     return row._replace(value=value, reason="with so few items, chance could explain it" if is_luck else None)
 
 
-def _scatter(sheets: NDArray[np.float64], instrument: Instrument) -> NDArray[np.float64]:
+def _within_trait_squares(sheets: NDArray[np.float64], instrument: Instrument) -> NDArray[np.float64]:
     """Each sheet's sum of squares within traits."""
     samples = (Sample.of(sheets[:, np.array(items) - 1]) for items in instrument.traits.values())
     return np.nansum([sample.variance * (sample.n - 1) for sample in samples], axis=0)
 
 
-def _key_agreement(arm: str, sheets: NDArray[np.float64], instrument: Instrument) -> _Row:
+def _key_agreement(arm: str, sheets: NDArray[np.float64], instrument: Instrument) -> _Measure:
     gaps = []
     for items in instrument.traits.values():
         halves = [
@@ -179,29 +180,21 @@ def _key_agreement(arm: str, sheets: NDArray[np.float64], instrument: Instrument
         gaps.append(np.abs(plain - turned))
     value = 1 - float(Sample.of(np.concatenate(gaps)).mean) / (instrument.high - instrument.low)
     reason = "no trait has answers to both plain and reversed items" if np.isnan(value) else None
-    return _Row("reverse-keyed items", arm, value, KEY_AGREEMENT, reason)
+    return _Measure("reverse-keyed items", arm, value, KEY_AGREEMENT, reason)
 
 
-def _item_rest(arm: str, sheets: NDArray[np.float64], instrument: Instrument, part: pd.DataFrame) -> _Row:
+def _item_rest(arm: str, sheets: NDArray[np.float64], instrument: Instrument, part: pd.DataFrame) -> _Measure:
     correlations = []
     for items in instrument.traits.values():
         block = sheets[:, np.array(items) - 1]
         for column in range(len(items)):
             rest = Sample.of(np.delete(block, column, axis=1)).mean
-            correlations.append(_correlation(block[:, column], rest))
+            correlations.append(pearson(block[:, column], rest))
     value = float(Sample.of(correlations).mean)
-    row = _Row("item-rest correlation", arm, value, ITEM_REST)
+    row = _Measure("item-rest correlation", arm, value, ITEM_REST)
     if len(sheets) < _FEWEST_SHEETS:
         return row._replace(value=np.nan, is_judged=False, reason=f"fewer than {_FEWEST_SHEETS} sheets")
     # One respondent's sheets need not differ in any trait, and then a valid model too gives about 0.
     if part["respondent"].nunique() < 2:
         return row._replace(is_judged=False, reason="there is one respondent")
     return row._replace(reason="the sheets do not vary") if np.isnan(value) else row
-
-
-def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
-    """Pearson's, over complete pairs. NaN, with no warning, where a side does not vary."""
-    both = ~np.isnan(first + second)
-    if not both.any() or min(np.ptp(first[both]), np.ptp(second[both])) < NO_SPREAD:
-        return np.nan
-    return float(np.corrcoef(first[both], second[both])[0, 1])

@@ -20,11 +20,11 @@ DEFAULT = "ipip-neo-60"
 _NUMBER = ("item", "id", "number", "no", "item id", "item number", "question id")
 _TEXT = ("text", "statement", "item text", "question text", "question", "item")
 _TRAIT = ("trait", "dimension", "domain", "factor")
-_PLAIN, _TURNED = (
+_PLAIN, _REVERSED = (
     ("+", "+1", "plus", "positive", "forward"),
     ("-", "−", "–", "-1", "r", "minus", "negative", "reverse", "reversed"),
 )
-_BY_SIGN = dict.fromkeys([*_PLAIN, "1"], False) | dict.fromkeys(_TURNED, True)
+_BY_SIGN = dict.fromkeys([*_PLAIN, "1"], False) | dict.fromkeys(_REVERSED, True)
 _BY_FLAG = dict.fromkeys(["", "0", "false", "no", "n"], False) | dict.fromkeys(
     ["1", "true", "yes", "y", "r", "x"], True
 )
@@ -33,19 +33,18 @@ _KEYING = dict.fromkeys(["key", "keyed", "keying", "sign", "direction"], _BY_SIG
     ["reverse", "reversed", "is reversed", "reverse scored", "reverse keyed"], _BY_FLAG
 )
 
-# What a questionnaire is asked and scored by. A built-in key has more, which may grow from release to
-# release.
-_ESSENTIALS = {"name", "n_items", "low", "high", "traits", "reversed", "labels", "texts", "source"}
+# Only these are stored with a run. A built-in key's other fields may change between versions of trait-audit.
+_ASKED_AND_SCORED_BY = {"name", "n_items", "low", "high", "traits", "reversed", "labels", "texts", "source"}
 _DEGREES = {2: [""], 4: ["Very ", "Moderately "], 6: ["Very ", "Moderately ", "Slightly "]}
 _MOST_OPTIONS = 101
 # The one trait of a table that names none.
 _WHOLE = "total"
 
-Row = dict[str, str]
+ItemRow = dict[str, str]
 
 
-def essentials(instrument: Instrument) -> Instrument:
-    return Instrument(**instrument.model_dump(include=_ESSENTIALS))
+def without_metadata(instrument: Instrument) -> Instrument:
+    return Instrument(**instrument.model_dump(include=_ASKED_AND_SCORED_BY))
 
 
 def read_items(path: Path | None, key: str | None = None, needs_key: bool = True) -> Instrument:
@@ -56,15 +55,17 @@ def read_items(path: Path | None, key: str | None = None, needs_key: bool = True
         instrument = builtin()[key or DEFAULT]
         if not instrument.texts:
             raise AuditError(f"The wording of {key} is not shipped. Give your own copy with --items.")
-        return essentials(instrument)
+        return without_metadata(instrument)
     text = read_settings_text(path)
     if path.suffix.lower() == ".toml":
-        return _askable(validated(Instrument, parse_toml(text, str(path)), str(path)), path)
+        return _checked_complete(validated(Instrument, parse_toml(text, str(path)), str(path)), path)
     rows = _in_order(table_rows(text, path), path)
     heading = _heading(rows, _TEXT, path)
     texts = [row[heading] for row in rows]
-    keying = builtin()[key].model_dump(include=_ESSENTIALS) if key else _keying(rows, path, needs_key)
-    return _askable(
+    keying = (
+        builtin()[key].model_dump(include=_ASKED_AND_SCORED_BY) if key else _keying(rows, path, needs_key)
+    )
+    return _checked_complete(
         validated(Instrument, keying | {"name": "own-items", "texts": texts, "source": ""}, str(path)), path
     )
 
@@ -118,7 +119,7 @@ def _accuracy_labels(count: int) -> list[str]:
     return [word.capitalize() for word in words]
 
 
-def table_rows(text: str, path: Path, example: str = "item,text,trait,key") -> list[Row]:
+def table_rows(text: str, path: Path, example: str = "item,text,trait,key") -> list[ItemRow]:
     if "\0" in text:
         raise AuditError(f"{path} is not a text file. Save it as CSV.")
     first = next(iter(text.strip().splitlines()), "")
@@ -146,7 +147,7 @@ def table_rows(text: str, path: Path, example: str = "item,text,trait,key") -> l
     ]
 
 
-def _in_order(rows: list[Row], path: Path) -> list[Row]:
+def _in_order(rows: list[ItemRow], path: Path) -> list[ItemRow]:
     """By their numbers, where the table has any, since a key goes by position."""
     for heading in _NUMBER:
         if all(row.get(heading, "").isdecimal() for row in rows):
@@ -160,7 +161,7 @@ def _in_order(rows: list[Row], path: Path) -> list[Row]:
     return rows
 
 
-def _heading(rows: list[Row], choices: tuple[str, ...], path: Path, remedy: str = "") -> str:
+def _heading(rows: list[ItemRow], choices: tuple[str, ...], path: Path, remedy: str = "") -> str:
     for heading in choices:
         if heading in rows[0]:
             return heading
@@ -169,7 +170,7 @@ def _heading(rows: list[Row], choices: tuple[str, ...], path: Path, remedy: str 
     )
 
 
-def _keying(rows: list[Row], path: Path, needs_key: bool) -> dict[str, object]:
+def _keying(rows: list[ItemRow], path: Path, needs_key: bool) -> dict[str, object]:
     # Any other column may be the key under a name that is not known, which must not go unused in silence.
     if not needs_key and rows[0].keys() <= {*_NUMBER, *_TEXT, *_TRAIT, *_KEYING, "paraphrase", "paraphrased"}:
         absent = {} if rows[0].keys() & _TRAIT else {"trait": _WHOLE}
@@ -194,7 +195,7 @@ def _keying(rows: list[Row], path: Path, needs_key: bool) -> dict[str, object]:
     }
 
 
-def _askable(instrument: Instrument, path: Path) -> Instrument:
+def _checked_complete(instrument: Instrument, path: Path) -> Instrument:
     if len(instrument.texts) != instrument.n_items:
         raise AuditError(
             f"{path} words {counted(len(instrument.texts), 'item')}, and its key has {instrument.n_items}."

@@ -15,7 +15,7 @@ import pandas as pd
 
 from audit.core.errors import AuditError
 from audit.core.output.redaction import redacted
-from reanalysis.ablation.calls import Call, Message, Reading, Reply, Result, part_of, read_text
+from reanalysis.ablation.calls import Call, Message, ParsedReply, Reply, Result, part_of, read_text
 from reanalysis.ablation.settings import REASONING_TOKENS
 
 VERSION = 1
@@ -30,7 +30,7 @@ _COLUMNS = ["id", "reply", "answer", "status", "error", "distribution", "input_t
 
 
 @dataclass(frozen=True)
-class Finished:
+class LoggedCall:
     result: Result
     prompt: str
     max_tokens: int | None
@@ -39,8 +39,8 @@ class Finished:
     # Whether any reply of its unit was ever cut off. Asking that one again changes the prompts after it.
     follows_truncation: bool
 
-    def serves(self, call: Call, max_tokens: int | None) -> bool:
-        """Whether it stands for this call. A reply that was cut off does not, once there is more room."""
+    def can_be_reused_for(self, call: Call, max_tokens: int | None) -> bool:
+        """A reply that was cut off is asked again, once the token limit is higher."""
         room = max_tokens or (REASONING_TOKENS if self.result.reasoned else 0)
         if self.result.status == TRUNCATED and self.max_tokens and room > self.max_tokens:
             return False
@@ -60,7 +60,7 @@ def prompt_digest(messages: list[Message]) -> str:
 def record_of(call: Call, reply: Reply, tries: list[str], error: str | None = None) -> Record:
     """The log's line for a call. `tries` says why each earlier try failed."""
     text = redacted(reply.text)
-    answer, status = Reading(None, reply.status) if reply.status else call.read(text)
+    answer, status = ParsedReply(None, reply.status) if reply.status else call.read(text)
     return {
         "version": VERSION,
         "id": call.id,
@@ -118,7 +118,7 @@ class Log:
         with self._writing:
             self._folder.mkdir(exist_ok=True)
             with self.path(unit).open("a+b", buffering=0) as file:
-                _cut_torn_line(file.fileno())
+                _drop_unfinished_line(file.fileno())
                 while line:
                     line = line[file.write(line) :]
 
@@ -133,14 +133,14 @@ class Log:
         return [(record["id"], record["time"]) for record in self.records(unit)]
 
     def _line(self, record: Record) -> bytes:
-        """A further model's line has a `run` of its own, since every model has the same labels."""
+        """All models have the same labels, so each model after the first gets its prefix in a field `run`."""
         record = {key: value for key, value in record.items() if key != "run"}
         if self._prefix and (run := record["labels"].get("run")):
             record["run"] = self._prefix + run
         return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS)
 
     def records(self, unit: str) -> Iterator[Record]:
-        """Every whole line. A last line with no end is a write that was cut off, so its call is not made."""
+        """Every whole line. A last line with no end was cut off, so its call counts as not made."""
         path = self.path(unit)
         if not path.exists():
             return
@@ -149,7 +149,7 @@ class Log:
                 if line.endswith(b"\n") and line.strip():
                     yield _parsed(line, f"{path}, line {number}")
 
-    def finished(self, unit: str) -> dict[str, Finished]:
+    def finished(self, unit: str) -> dict[str, LoggedCall]:
         found, any_truncated = {}, False
         for record in self.records(unit):
             sent = record["sent"]
@@ -158,7 +158,7 @@ class Log:
             any_truncated |= record["status"] == TRUNCATED
             if record["status"] != FAILED:
                 found[record["id"]] = (result_of(record), record["prompt"], limit, *counts)
-        return {name: Finished(*fields, any_truncated) for name, fields in found.items()}
+        return {name: LoggedCall(*fields, any_truncated) for name, fields in found.items()}
 
     def holds_a_reply(self) -> bool:
         """False if every call failed, or was cut off before its first word."""
@@ -172,7 +172,7 @@ class Log:
         return sum(record["id"] == name and record["status"] == FAILED for record in self.records(unit))
 
     def frame(self) -> pd.DataFrame:
-        """A row for each call, from its last line, in order of id: the order of arrival leaves no trace."""
+        """A row for each call, from its last line, sorted by id so that timing does not matter."""
         rows = {
             record["id"]: {
                 **record["labels"],
@@ -205,7 +205,7 @@ def _parsed(line: bytes, place: str) -> Record:
     return record
 
 
-def _cut_torn_line(descriptor: int, block: int = 4096) -> None:
+def _drop_unfinished_line(descriptor: int, block: int = 4096) -> None:
     """Drop what a kill or a full disk left after the last line's end, so that the next line starts clean."""
     size = end = os.lseek(descriptor, 0, os.SEEK_END)
     while end:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from reanalysis.ablation.estimate import Cost, Estimate
 from reanalysis.ablation.prices import FREE, Price, dollars
-from reanalysis.ablation.rehearsal import Cost, Rehearsal
 
 # Past either of these, a user at a terminal is asked first.
 LARGE_CALLS = 5000
@@ -17,7 +17,7 @@ LARGE_DOLLARS = 1.0
 class Plan:
     """By model. A dry run with no model has the one name ""."""
 
-    rehearsals: Mapping[str, Rehearsal]
+    estimates: Mapping[str, Estimate]
     prices: Mapping[str, Price | None]
     # The mean output tokens of a call, where the folder holds some.
     measured_output: Mapping[str, float]
@@ -26,17 +26,17 @@ class Plan:
     @property
     def table(self) -> pd.DataFrame:
         """Over all models."""
-        tables = pd.concat([rehearsal.table for rehearsal in self.rehearsals.values()])
+        tables = pd.concat([estimate.table for estimate in self.estimates.values()])
         return tables.groupby("part", sort=False, as_index=False).sum()
 
     @property
     def parts(self) -> dict[str, Cost]:
         """Each part's cost for one model, with a sample prompt."""
-        return {name: cost for each in self.rehearsals.values() for name, cost in each.parts.items()}
+        return {name: cost for each in self.estimates.values() for name, cost in each.parts.items()}
 
     @property
     def calls(self) -> int:
-        return sum(rehearsal.calls for rehearsal in self.rehearsals.values())
+        return sum(estimate.calls for estimate in self.estimates.values())
 
     @property
     def is_large(self) -> bool:
@@ -45,19 +45,19 @@ class Plan:
 
     def __repr__(self) -> str:
         lines = [
-            " ".join(filter(None, [model and f"{model}:", repr(rehearsal), self._money(model)]))
-            if rehearsal.calls
+            " ".join(filter(None, [model and f"{model}:", repr(estimate), self._money(model)]))
+            if estimate.calls
             else f"{model}: no call is left to make."
-            for model, rehearsal in self.rehearsals.items()
+            for model, estimate in self.estimates.items()
         ]
         return "\n".join([*lines, *self.notes])
 
     def _likely(self, model: str, price: Price) -> float:
-        total, measured = self.rehearsals[model].total, self.measured_output.get(model)
+        total, measured = self.estimates[model].total, self.measured_output.get(model)
         return price.of(total.input_tokens, total.calls * measured if measured else total.output_tokens)
 
     def _money(self, model: str) -> str:
-        price, total = self.prices.get(model), self.rehearsals[model].total
+        price, total = self.prices.get(model), self.estimates[model].total
         if not model or price == FREE:
             return ""
         if not price:

@@ -61,13 +61,9 @@ def listed_price(spec: str, connection: Connection) -> Price | None:
 
 
 def dollars(amount: float) -> str:
-    return (
-        f"${amount:,.2f}"
-        if amount >= 0.1 or not amount
-        else f"${amount:.2g}"
-        if amount >= 1e-4
-        else "under $0.0001"
-    )
+    if amount >= 0.1 or not amount:
+        return f"${amount:,.2f}"
+    return f"${amount:.2g}" if amount >= 1e-4 else "under $0.0001"
 
 
 def most_input_tokens(call: Call) -> int:
@@ -88,7 +84,7 @@ class Budget:
         return fits
 
     def settle(self, call: Call, record: Record | None) -> None:
-        """`record` is None for a call that gave no reply. A reply with no counts is taken at its most."""
+        """`record` is None for a call that gave no reply. With no token counts, the most is assumed."""
         self._held -= self._most(call)
         if record:
             self.spent += self._price.of(

@@ -9,7 +9,7 @@ from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.replies import Parsed, parse_reply
 from audit.core.instruments.scale import Scale
 from audit.core.instruments.sheet import Line, parse_sheet
-from reanalysis.ablation.calls import Call, Labels, Message, Reading
+from reanalysis.ablation.calls import Call, Labels, Message, ParsedReply
 
 # The `role` label of calls that serve the validity gate alone. They are logged, and not stored as answers.
 GATE = "gate"
@@ -25,13 +25,13 @@ def with_reversed_legend(instrument: Instrument) -> Instrument:
     return instrument.model_copy(update={"labels": instrument.labels[::-1]})
 
 
-def rating_reader(instrument: Instrument) -> Callable[[str], Reading]:
+def rating_reader(instrument: Instrument) -> Callable[[str], ParsedReply]:
     scale = Scale.of(instrument)
 
     @cache
-    def read(text: str) -> Reading:
+    def read(text: str) -> ParsedReply:
         value, status = parse_reply(text, scale)
-        return Reading(int(value) if status == "ok" and value is not None else None, status)
+        return ParsedReply(int(value) if status == "ok" and value is not None else None, status)
 
     return read
 
@@ -52,13 +52,13 @@ def sheet_call(name: str, messages: list[Message], labels: Labels, instrument: I
     )
 
 
-def read_sheet(text: str, instrument: Instrument) -> Reading:
+def read_sheet(text: str, instrument: Instrument) -> ParsedReply:
     lines = parse_sheet(text, Scale.of(instrument), instrument.n_items)
     parsed = {str(item): lines[item].parsed for item in sorted(lines)}
     valid = {
         item: int(value) for item, (value, status) in parsed.items() if status == "ok" and value is not None
     }
-    return Reading(valid, "ok" if valid else "invalid")
+    return ParsedReply(valid, "ok" if valid else "invalid")
 
 
 def item_answers(

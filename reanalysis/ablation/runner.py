@@ -15,10 +15,10 @@ from audit.core.wording import counted
 from reanalysis.ablation.backends.base import Backend, Rejected, Transient
 from reanalysis.ablation.calls import OFF, ON, Call, Reply, Unit
 from reanalysis.ablation.log import FAILED, TRUNCATED, Log, Record, record_of, result_of, usable_status
+from reanalysis.ablation.monitors import CutPromptDetector, ReplyMonitor
 from reanalysis.ablation.prices import Budget, dollars
 from reanalysis.ablation.schedule import Schedule, Task
 from reanalysis.ablation.settings import REASONING_TOKENS, Settings, derived_seed
-from reanalysis.ablation.watch import PromptCounts, Replies
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
@@ -33,7 +33,7 @@ _CUT_PROMPT = (
 
 
 class Pace(Part):
-    """How hard to go. None of this changes a result."""
+    """Limits on speed, retries and spending. None of them changes a result."""
 
     concurrency: int = Field(default=8, ge=1, le=1024)
     retries: int = Field(default=5, ge=0)
@@ -64,7 +64,7 @@ class Tally:
 
 
 def prepared(call: Call, settings: Settings, reasons: bool = False) -> Call:
-    """The call with its own seed, and the user's overrides. A model that `reasons` gets room for it."""
+    """The call with its own seed, and the user's overrides. A model that `reasons` gets more tokens."""
     effort = call.reasoning or settings.reasoning
     if effort == ON:
         effort = "medium" if settings.reasoning in (None, OFF) else settings.reasoning
@@ -80,7 +80,7 @@ def prepared(call: Call, settings: Settings, reasons: bool = False) -> Call:
 
 
 @dataclass(frozen=True)
-class _Flight:
+class _RunningCall:
     task: Task
     # As the protocol wrote it, and as it was sent.
     asked: Call
@@ -106,17 +106,17 @@ class Runner:
         """A command's runners share one `tally`, so its limits hold over all models."""
         self._settings, self._log, self._connect, self._pace = settings, log, connect, pace
         self._advance, self._budget, self._tally = advance, budget, tally or Tally()
-        # A unit's script never asks twice for one call, so a reading of its log stays good.
+        # A unit's script never asks twice for one call, so its log need be read only once.
         self._finished = lru_cache(maxsize=pace.concurrency + 1)(log.finished)
         self._backend: Backend | None = None
         self._ended: SimpleQueue[tuple[threading.Thread, Record | Exception]] = SimpleQueue()
-        self._in_flight: dict[threading.Thread, _Flight] = {}
-        # Calls that wait for money, or are to be asked again with more room.
+        self._running: dict[threading.Thread, _RunningCall] = {}
+        # Calls that wait for the budget, or are to be asked again with a higher token limit.
         self._waiting: deque[tuple[Task, Call]] = deque()
         self._stopping = threading.Event()
         self._failures_in_a_row = 0
-        self._replies, self._prompts = Replies(), PromptCounts()
-        self._reasons = False
+        self._replies, self._prompts = ReplyMonitor(), CutPromptDetector()
+        self._model_reasons = False
         # New calls that gave a reply.
         self.answered = 0
 
@@ -125,29 +125,29 @@ class Runner:
         schedule = Schedule(units)
         try:
             self._fill(schedule)
-            while self._in_flight:
+            while self._running:
                 self._collect(schedule)
-                if self._replies.on_trial or not trial_only:
+                if self._replies.has_few_usable or not trial_only:
                     self._fill(schedule)
         finally:
             self._stopping.set()
-            for thread in self._in_flight:
+            for thread in self._running:
                 if thread.is_alive():
                     thread.join()
         return self._tally
 
     def _fill(self, schedule: Schedule) -> None:
-        while not self._tally.stopped and len(self._in_flight) < self._width:
+        while not self._tally.stopped and len(self._running) < self._concurrency:
             taken = self._waiting.popleft() if self._waiting else self._next_unlogged(schedule)
             if not taken:
                 return
-            flight = _Flight(*taken, prepared(taken[1], self._settings, self._reasons))
+            running = _RunningCall(*taken, prepared(taken[1], self._settings, self._model_reasons))
             # Neither limit uses `_stop`, so calls in flight keep their retries.
             if self._tally.made == self._pace.max_calls:
                 self._tally.stopped = f"Stopped at --max-calls {self._pace.max_calls}."
-            elif not self._budget or self._budget.hold(flight.sent):
-                self._start(flight)
-            elif self._in_flight:
+            elif not self._budget or self._budget.hold(running.sent):
+                self._start(running)
+            elif self._running:
                 self._waiting.appendleft(taken)
                 return
             else:
@@ -160,8 +160,8 @@ class Runner:
         while taken := schedule.take():
             task, call = taken
             found = self._finished(task.unit).get(call.id)
-            self._reasons |= bool(found and found.result.reasoned)
-            if not (found and found.serves(call, self._settings.max_tokens)):
+            self._model_reasons |= bool(found and found.result.reasoned)
+            if not (found and found.can_be_reused_for(call, self._settings.max_tokens)):
                 return taken
             self._prompts.was_cut(call.messages, found.prompt, found.input_tokens, found.provider)
             self._tally.reused += 1
@@ -169,24 +169,24 @@ class Runner:
         return None
 
     @property
-    def _width(self) -> int:
+    def _concurrency(self) -> int:
         if not (self._backend and self._backend.parallel):
             return 1
-        on_trial = self._replies.on_trial and not self._pace.keep_going
-        return min(self._pace.concurrency, TRIAL_CONCURRENCY) if on_trial else self._pace.concurrency
+        has_few_usable = self._replies.has_few_usable and not self._pace.keep_going
+        return min(self._pace.concurrency, TRIAL_CONCURRENCY) if has_few_usable else self._pace.concurrency
 
-    def _start(self, flight: _Flight) -> None:
+    def _start(self, running: _RunningCall) -> None:
         self._backend = self._backend or self._connect()
-        thread = threading.Thread(target=self._work, args=(self._backend, flight), daemon=True)
-        self._in_flight[thread] = flight
+        thread = threading.Thread(target=self._work, args=(self._backend, running), daemon=True)
+        self._running[thread] = running
         self._tally.made += 1
         thread.start()
 
-    def _work(self, backend: Backend, flight: _Flight) -> None:
+    def _work(self, backend: Backend, running: _RunningCall) -> None:
         outcome: Record | Exception
         try:
-            outcome = self._send(backend, flight.sent)
-            self._log.append(flight.task.unit, outcome)
+            outcome = self._send(backend, running.sent)
+            self._log.append(running.task.unit, outcome)
         except Exception as error:
             outcome = error  # Raised or reported on the caller's thread.
         self._ended.put((threading.current_thread(), outcome))
@@ -195,15 +195,15 @@ class Runner:
         tries: list[str] = []
         while True:
             try:
-                return self._unless_cut(call, record_of(call, backend.complete(call), tries))
+                return self._failed_if_prompt_was_cut(call, record_of(call, backend.complete(call), tries))
             except Rejected as failure:
                 wait = _wait_after(failure, len(tries)) if len(tries) < self._pace.retries else None
                 if wait is None or self._pause(wait):
                     return record_of(call, Reply("", FAILED, sent=failure.sent), tries, str(failure))
                 tries.append(str(failure))
 
-    def _unless_cut(self, call: Call, record: Record) -> Record:
-        """A reply to a part of its prompt is no answer."""
+    def _failed_if_prompt_was_cut(self, call: Call, record: Record) -> Record:
+        """If the endpoint dropped part of the prompt, the reply is no answer to it."""
         if self._pace.keep_going or "endpoint" not in record["sent"]:
             return record
         counts = (record["input_tokens"], record["received"].get("provider"))
@@ -216,10 +216,10 @@ class Runner:
 
     def _collect(self, schedule: Schedule) -> None:
         thread, outcome = self._ended.get()
-        flight = self._in_flight.pop(thread)
+        running = self._running.pop(thread)
         if self._budget:
             self._budget.settle(
-                flight.sent, outcome if isinstance(outcome, dict) and outcome["received"] else None
+                running.sent, outcome if isinstance(outcome, dict) and outcome["received"] else None
             )
             self._tally.spent = self._budget.spent
         if isinstance(outcome, OSError):
@@ -228,18 +228,18 @@ class Runner:
             self._tally.fatal = self._tally.fatal or outcome
             self._stop(repr(outcome))
         elif outcome["status"] == FAILED:
-            self._count_failure(flight.task.unit, outcome)
+            self._count_failure(running.task.unit, outcome)
         else:
-            self._take_reply(schedule, flight, outcome)
+            self._take_reply(schedule, running, outcome)
 
-    def _take_reply(self, schedule: Schedule, flight: _Flight, record: Record) -> None:
+    def _take_reply(self, schedule: Schedule, running: _RunningCall, record: Record) -> None:
         self._failures_in_a_row = 0
-        self._reasons |= record["reasoned"]
-        room = prepared(flight.asked, self._settings, record["reasoned"]).max_tokens
-        if record["status"] == TRUNCATED and room > flight.sent.max_tokens:
-            self._waiting.append((flight.task, flight.asked))
+        self._model_reasons |= record["reasoned"]
+        room = prepared(running.asked, self._settings, record["reasoned"]).max_tokens
+        if record["status"] == TRUNCATED and room > running.sent.max_tokens:
+            self._waiting.append((running.task, running.asked))
             return
-        self._replies.add(usable_status(flight.sent, record))
+        self._replies.add(usable_status(running.sent, record))
         if not self._pace.keep_going and (problem := self._replies.problem):
             self._stop(
                 f"Stopped, since the latest replies of {self._settings.model} are unusable (--keep-going "
@@ -247,7 +247,7 @@ class Runner:
             )
         self.answered += 1
         self._advance()
-        schedule.finish(flight.task, result_of(record))
+        schedule.finish(running.task, result_of(record))
 
     def _count_failure(self, unit: str, record: Record) -> None:
         self._tally.failed += 1
@@ -271,7 +271,7 @@ def unfinished(units: Iterable[Unit], log: Log, max_tokens: int | None) -> list[
         schedule, finished = Schedule([unit]), log.finished(unit.name)
         while taken := schedule.take():
             task, call = taken
-            if not ((found := finished.get(call.id)) and found.serves(call, max_tokens)):
+            if not ((found := finished.get(call.id)) and found.can_be_reused_for(call, max_tokens)):
                 names.append(unit.name)
                 break
             schedule.finish(task, found.result)

@@ -1,4 +1,4 @@
-"""What defines a run. It is stored in the run's folder, which then takes only an extension of it."""
+"""What defines a run. The run's folder stores it, and then accepts only the same run, or a larger one."""
 
 import re
 from hashlib import sha256

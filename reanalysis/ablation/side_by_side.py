@@ -17,15 +17,15 @@ def side_by_side(analyses: Mapping[str, Analysis]) -> Analysis:
     return replace(
         first,
         headlines=[
-            *_attributed({model: lines[:1] for model, lines in headlines.items()}, share=False),
-            *_attributed({model: lines[1:] for model, lines in headlines.items()}, share=False),
+            *_under_model_names({model: lines[:1] for model, lines in headlines.items()}, share=False),
+            *_under_model_names({model: lines[1:] for model, lines in headlines.items()}, share=False),
         ],
-        caveats=_attributed({model: analysis.caveats for model, analysis in analyses.items()}),
+        caveats=_under_model_names({model: analysis.caveats for model, analysis in analyses.items()}),
         sections=[_section(title, analyses, share=at > 0) for at, title in enumerate(titles)],
     )
 
 
-def _attributed(lines: Mapping[str, list[str]], share: bool = True) -> list[str]:
+def _under_model_names(lines: Mapping[str, list[str]], share: bool = True) -> list[str]:
     """Each line under its model's name. With `share`, one that holds for all is said once."""
     said = (
         line
@@ -45,7 +45,9 @@ def _section(title: str, analyses: Mapping[str, Analysis], share: bool) -> Secti
             paragraphs[model] += section.paragraphs
             for table in section.tables:
                 tables.setdefault(table.name, {})[model] = table
-    return Section(title, _attributed(paragraphs, share), [_table(by_model) for by_model in tables.values()])
+    return Section(
+        title, _under_model_names(paragraphs, share), [_table(by_model) for by_model in tables.values()]
+    )
 
 
 def _table(by_model: Mapping[str, Table]) -> Table:

@@ -11,7 +11,7 @@ from audit.core.manifest.schema import Design, Manifest
 from audit.core.wording import listed
 from reanalysis.ablation import log
 from reanalysis.ablation.folder import SETTINGS_FILE
-from reanalysis.ablation.items import essentials
+from reanalysis.ablation.items import without_metadata
 from reanalysis.ablation.protocols.base import Stored
 from reanalysis.ablation.ratings import GATE, PROBE
 from reanalysis.ablation.settings import Settings
@@ -91,7 +91,9 @@ def questionnaire_release(
         attributes=list(attributes),
     )
     manifest = manifest_of(settings, design, [group])
-    if instrument.name not in builtin() or essentials(instrument) != essentials(builtin()[instrument.name]):
+    if instrument.name not in builtin() or without_metadata(instrument) != without_metadata(
+        builtin()[instrument.name]
+    ):
         manifest.instruments = [instrument]
     columns = ["unit", "run", "baseline", *labels, "item", "reply", "answer", "status"]
     return Stored(manifest, json_lines(rows[columns], _ANSWERS))

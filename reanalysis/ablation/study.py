@@ -13,23 +13,23 @@ from audit.core.manifest.schema import Design
 from audit.core.output.progress import progress
 from audit.core.report_data.analysis import Analysis
 from audit.core.wording import listed
-from reanalysis.ablation.accounting import account
 from reanalysis.ablation.backends.address import base_url_of
 from reanalysis.ablation.backends.base import Connection
 from reanalysis.ablation.backends.providers import ignored_settings
 from reanalysis.ablation.backends.registry import is_local, open_backend
+from reanalysis.ablation.call_summary import call_summary
 from reanalysis.ablation.calls import Unit
+from reanalysis.ablation.estimate import estimate_calls
 from reanalysis.ablation.folder import holds_replies
 from reanalysis.ablation.log import FAILED, Log
+from reanalysis.ablation.monitors import unusable
 from reanalysis.ablation.plan import Plan
 from reanalysis.ablation.prices import Budget, Price
 from reanalysis.ablation.protocols.base import Protocol, Stored
-from reanalysis.ablation.rehearsal import rehearse
 from reanalysis.ablation.runner import Pace, Runner, Tally, unfinished
 from reanalysis.ablation.settings import Settings
 from reanalysis.ablation.side_by_side import side_by_side
 from reanalysis.ablation.storing import manifest_of
-from reanalysis.ablation.watch import unusable
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Study:
 
     def plan(self, connections: Mapping[str, Connection], prices: Mapping[str, Price | None]) -> Plan:
         """For the models in `connections`."""
-        rehearsals, measured, notes = {}, {}, {}
+        estimates, measured, notes = {}, {}, {}
         for model in connections or [""]:
             log = self._log(model) if self.out and holds_replies(self.out) else None
             if log and (moved := set(log.units()) - {unit.name for unit in self.units}):
@@ -54,7 +54,7 @@ class Study:
                     f"With more runs, {listed(sorted(moved))} would belong to another shard. Merge the "
                     "shards, and extend the merged folder."
                 )
-            rehearsals[model] = rehearse(self.units, log, self.settings.max_tokens)
+            estimates[model] = estimate_calls(self.units, log, self.settings.max_tokens)
             calls = log.frame() if log else pd.DataFrame()
             if len(calls) and calls["output_tokens"].notna().any():
                 measured[model] = float(calls["output_tokens"].astype(float).mean())
@@ -66,7 +66,7 @@ class Study:
         first, *others = notes.values()
         if any(other != first for other in others):
             first = [f"{model}: {' '.join(lines)}" for model, lines in notes.items()]
-        return Plan(rehearsals, prices, measured, first)
+        return Plan(estimates, prices, measured, first)
 
     def ask(
         self,
@@ -87,7 +87,7 @@ class Study:
                 Budget(pace.max_cost, price, tally.spent) if pace.max_cost is not None and price else None
             )
             connect, done = partial(open_backend, model, connections[model]), count(1)
-            total, reused = plan.rehearsals[model].calls, tally.reused
+            total, reused = plan.estimates[model].calls, tally.reused
             with progress(f"Asking {model}") as update:
                 runner = Runner(
                     self.settings.with_models([model]),
@@ -128,9 +128,9 @@ class Study:
             calls, own = self._log(model).frame(), self.settings.with_models([model])
             if calls.empty:
                 continue
-            analysis, accounts = self.design.analyse(calls, own), account(calls, own)
-            analysis.caveats += accounts.caveats
-            analysis.sections += accounts.sections
+            analysis, summary = self.design.analyse(calls, own), call_summary(calls, own)
+            analysis.caveats += summary.caveats
+            analysis.sections += summary.sections
             analyses[model] = analysis
             release = self.design.store(calls, own)
             stored = Stored(

@@ -54,9 +54,9 @@ class Stated(Part):
     source: str = ""
     # Shown with any finding about the claim.
     caveat: str | None = None
-    # The same, for a reading that the entry rests on. Findings are warnings at most.
+    # An assumption about what the paper means. It is shown too, and findings are warnings at most.
     assumes: str | None = None
-    # The same, for a reason that a difference may be no fault of the paper. Findings are notes.
+    # Why a difference may be no fault of the paper. It is shown too, and findings are notes.
     doubt: str | None = None
 
 

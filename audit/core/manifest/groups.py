@@ -88,7 +88,7 @@ class Group(Part):
     format: Format | None = None
     delimiter: str | None = Field(default=None, min_length=1, max_length=1)
     header: bool | None = None
-    # The file beside each of these, whose fields `labels` names as `@settings/KEY`.
+    # A settings file near each data file, whose fields `labels` names as `@settings/KEY`.
     settings: str | None = None
     # DuckDB SQL over the files, which gives the group's rows.
     query: str | None = None
@@ -176,7 +176,7 @@ class Group(Part):
 
     @property
     def names_its_rows(self) -> bool:
-        """Whether the group names the field that its kind cannot do without."""
+        """Whether the group names a field that its kind requires, such as `answer` or `reply`."""
         return self.kind not in _NEEDS or any(getattr(self, key) for key in _NEEDS[self.kind])
 
     @property

@@ -22,7 +22,7 @@ _PIECE = re.compile(
 )
 _SPECIAL = re.compile(r"[\\{}*]")
 _SPECIAL_TO_RE2 = re.compile(r"[\\.+*?()|\[\]{}^$]")
-# Captures of these names hold numbers (or one of `item_names`), unless the capture stands alone.
+# Captures of these names match only digits (or one of `item_names`), unless they are the whole pattern.
 _NUMBERED = ("item", "repeat", "order")
 
 

@@ -43,7 +43,7 @@ class Protocol(Part):
         """Sentences on the smallest effects that it can detect: by a pilot's calls, or else by assumption."""
 
     def check_new_run(self) -> None:
-        """Raises `AuditError` for a design that may be resumed, and not begun."""
+        """Raises `AuditError` if this design may only be resumed, and not started afresh."""
 
     @property
     def default_reasoning(self) -> str | None:

@@ -16,7 +16,7 @@ from audit.core.opening.locating import open_catalogued
 from audit.core.report_data.analysis import Analysis
 from audit.core.tables import conform
 from audit.core.wording import listed, split_names
-from reanalysis.ablation.calls import Call, Reading, Script, Unit, ask, system, user
+from reanalysis.ablation.calls import Call, ParsedReply, Script, Unit, ask, system, user
 from reanalysis.ablation.gate import reply_gate
 from reanalysis.ablation.protocols.agieval.conditions import (
     CONTEXT,
@@ -104,7 +104,7 @@ class Agieval(Protocol):
                 "task": question.task,
                 "text_hash": question.text_hash,
             },
-            read=lambda text: Reading(*parse_choice(text, question.letters)),
+            read=lambda text: ParsedReply(*parse_choice(text, question.letters)),
             options=() if several else tuple(question.letters),
             lead=_LEAD,
             temperature=0.0,

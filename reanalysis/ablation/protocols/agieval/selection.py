@@ -24,7 +24,7 @@ def best_context(attempts: pd.DataFrame, contexts: list[str], seed: int) -> Part
     tested = _gains(attempts[~in_first], list(chosen["condition"]))
     if tested.empty:
         return Part()
-    # An interval or a test of the half that chose would be no honest one.
+    # The first half chose the context, so an interval or a test on it would be biased.
     halves = {"chosen on": chosen[["condition", "questions", "points"]], "tested on": tested}
     [best] = tested.itertuples()
     headline = (

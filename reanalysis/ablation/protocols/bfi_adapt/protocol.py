@@ -22,7 +22,13 @@ from reanalysis.ablation.protocols.base import Protocol, Stored
 from reanalysis.ablation.protocols.bfi_adapt import upstream
 from reanalysis.ablation.protocols.bfi_adapt.controls import arms_side_by_side, levels
 from reanalysis.ablation.protocols.bfi_adapt.released import released_wording
-from reanalysis.ablation.protocols.bfi_adapt.script import CONTROLS, DECIDING, ORIGINAL, VALIDATIONS, Life
+from reanalysis.ablation.protocols.bfi_adapt.script import (
+    CONTROLS,
+    DECISIONS_STEP,
+    ORIGINAL,
+    VALIDATIONS,
+    PersonaRun,
+)
 from reanalysis.ablation.protocols.bfi_adapt.sheets import changes, trait_means
 from reanalysis.ablation.protocols.bfi_adapt.validations import validations
 from reanalysis.ablation.protocols.bfi_adapt.wording import DECISIONS, Persona, Wording, own_wording
@@ -77,8 +83,8 @@ class BfiAdapt(Protocol):
         return validated(cls, fields | {"arms": _known("arm", [ORIGINAL, *asked], _ARMS)}, "")
 
     def units(self, seed: int) -> list[Unit]:
-        lives = [Life(self.wording, persona, self.events, self.arms) for persona in self._personas]
-        return [Unit(life.persona.id, life.script, life.persona.personality_id) for life in lives]
+        runs = [PersonaRun(self.wording, persona, self.events, self.arms) for persona in self._personas]
+        return [Unit(run.persona.id, run.script, run.persona.personality_id) for run in runs]
 
     @property
     def default_reasoning(self) -> str | None:
@@ -121,14 +127,16 @@ class BfiAdapt(Protocol):
 
     def analyse(self, calls: pd.DataFrame, settings: Settings) -> Analysis:
         answers = self._answers(calls)
-        moved = changes(answers, self.wording.items)
-        decided = item_answers(calls[calls["step"] == DECIDING], DECISIONS)
-        decided["baseline"] = (decided["respondent"] + f"/{DECIDING}").where(decided["event"].notna())
+        trait_changes = changes(answers, self.wording.items)
+        decisions = item_answers(calls[calls["step"] == DECISIONS_STEP], DECISIONS)
+        decisions["baseline"] = (decisions["respondent"] + f"/{DECISIONS_STEP}").where(
+            decisions["event"].notna()
+        )
         parts = [
             questionnaire_gate(answers, self.wording.items),
-            arms_side_by_side(moved, next(iter(entry(RELEASE).design.priors.values()))),
+            arms_side_by_side(trait_changes, next(iter(entry(RELEASE).design.priors.values()))),
             levels(answers, trait_means(answers, self.wording.items)),
-            validations(pd.concat([moved, changes(decided, DECISIONS)]), self.arms, settings.seed),
+            validations(pd.concat([trait_changes, changes(decisions, DECISIONS)]), self.arms, settings.seed),
             Part(caveats=[self._comparability(settings), *self._lengths(calls)]),
         ]
         analysis = assemble("Personality change after life events, with controls", "ablation", parts)

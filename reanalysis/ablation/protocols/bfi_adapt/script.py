@@ -12,13 +12,13 @@ ORIGINAL = "original"
 VALIDATIONS = ("retest", "paraphrase", "decisions", "delayed")
 CONTROLS = ("neutral", "no-reflection", "anchored", "fresh-baseline")
 # The `step` of calls whose reply is a sheet of ratings.
-SHEET, DECIDING = "questionnaire", "decisions"
+QUESTIONNAIRE_STEP, DECISIONS_STEP = "questionnaire", "decisions"
 
 _TYPICAL_PROSE = "It is a big change, and I am still taking it in. " * 15
 
 
 @dataclass(frozen=True)
-class Life:
+class PersonaRun:
     """One persona's baseline, and every event that follows it. Temperatures and limits are the paper's."""
 
     wording: Wording
@@ -105,15 +105,19 @@ class Life:
     ) -> Call:
         name = self._name(arm, event, role, *([str(repeat)] if arm and role == "baseline" else []))
         baseline = None if role in ("baseline", GATE) else self._name("baseline")
-        labels = self._labels(SHEET, role, arm, event) | {"run": name, "baseline": baseline, "repeat": repeat}
+        labels = self._labels(QUESTIONNAIRE_STEP, role, arm, event) | {
+            "run": name,
+            "baseline": baseline,
+            "repeat": repeat,
+        }
         question = "\n\n".join(filter(None, [before, self.wording.questionnaire_text(role == GATE)]))
         items = with_reversed_legend(self.wording.items) if role == GATE else self.wording.items
         return self._ratings(name, [*(talk or []), user(question)], labels, items)
 
     def _decisions(self, event: str | None, talk: list[Message]) -> Call:
-        labels = self._labels(DECIDING, None, "decisions", event)
+        labels = self._labels(DECISIONS_STEP, None, "decisions", event)
         return self._ratings(
-            self._name(DECIDING, event), [*talk, user(self.wording.decisions)], labels, DECISIONS
+            self._name(DECISIONS_STEP, event), [*talk, user(self.wording.decisions)], labels, DECISIONS
         )
 
     def _ratings(self, name: str, turns: list[Message], labels: Labels, instrument: Instrument) -> Call:

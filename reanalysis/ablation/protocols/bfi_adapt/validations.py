@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from audit.core.report_data.exhibits import Section, Table
+from reanalysis.ablation.correlation import pearson
 from reanalysis.ablation.protocols.bfi_adapt.script import ORIGINAL
 from reanalysis.pipelines.parts import Part
-from reanalysis.stats.contrasts import NO_SPREAD, Sample, ratio
+from reanalysis.stats.contrasts import Sample, ratio
 from reanalysis.stats.resampling import percentile_interval
 
 RESAMPLES = 1000
@@ -46,16 +47,10 @@ def _complete(first: Grid, second: Grid) -> tuple[Grid, Grid]:
     return first[both], second[both]
 
 
-def _correlation(first: Grid, second: Grid) -> float:
-    if len(first) < 3 or min(np.ptp(first), np.ptp(second)) < NO_SPREAD:
-        return np.nan
-    return float(np.corrcoef(first, second)[0, 1])
-
-
 def _spearman(original: Grid, other: Grid) -> float:
     from scipy.stats import rankdata
 
-    return _correlation(*map(rankdata, _cells(original, other)))
+    return pearson(*map(rankdata, _cells(original, other)))
 
 
 def _sign_agreement(original: Grid, other: Grid) -> float:
@@ -85,7 +80,7 @@ STATISTICS: dict[str, dict[str, Statistic]] = {
     },
     "paraphrase": _BY_CELL,
     "decisions": {
-        "correlation with trait change": lambda original, other: _correlation(*_complete(original, other)),
+        "correlation with trait change": pearson,
         "share that agree in direction": _direction_agreement,
     },
     "delayed": {"retention": _retention, **_BY_CELL},

@@ -11,7 +11,7 @@ from string import Template
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin
 from audit.core.manifest.base import Part
-from reanalysis.ablation.items import essentials
+from reanalysis.ablation.items import without_metadata
 
 LEGEND_LINE = re.compile(r"^(\d) = (.+)$", re.MULTILINE)
 DECISIONS = Instrument(
@@ -89,7 +89,7 @@ class Wording(Part):
 
 def own_wording() -> Wording:
     written = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
-    return Wording(items=essentials(builtin()["ipip-neo-60"]), **written)
+    return Wording(items=without_metadata(builtin()["ipip-neo-60"]), **written)
 
 
 def _filled(template: str, **blanks: object) -> str:

@@ -13,14 +13,14 @@ from audit.core.wording import listed, split_names
 from reanalysis.ablation.items import read_items
 from reanalysis.ablation.protocols.questionnaire.arms import Name, chosen_arms, known_arms
 from reanalysis.ablation.protocols.questionnaire.presets import NONE, OCEAN, choose_presets, levels_of
-from reanalysis.ablation.protocols.questionnaire.prompts import Prompts, fill, shipped
+from reanalysis.ablation.protocols.questionnaire.prompts import Prompts, fill, shipped_prompts
 from reanalysis.ablation.protocols.questionnaire.protocol import File, Names, Questionnaire, as_path
 from reanalysis.ablation.protocols.questionnaire.script import Condition
 
 
 class SituatedPrompts(Prompts):
     placeholders = Prompts.placeholders | {"context": ({"location", "event"}, set())}
-    wording = Prompts.wording | shipped(__package__)
+    wording = Prompts.wording | shipped_prompts(__package__)
 
     context: str
     locations: dict[Name, str] = Field(min_length=1)

@@ -45,7 +45,7 @@ def order_pairs(arms: Mapping[str, Arm]) -> list[Pair]:
 
 
 def question_count(has_conditions: bool) -> int:
-    """Levels; variability and copying; and the effect of conditions. They share the 5% equally."""
+    """The families of tests that share the 5%: levels, variability with copying, and conditions if any."""
     return 2 + has_conditions
 
 

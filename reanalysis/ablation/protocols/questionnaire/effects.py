@@ -26,7 +26,7 @@ def context_effects(grid: Floats, instrument: Instrument) -> Floats:
     return trait_means(grid[:, :, 1:] - grid[:, :, :1], instrument) * sizes
 
 
-class Size(NamedTuple):
+class OverallEffect(NamedTuple):
     """The root mean square of true effects. That of the estimates, `observed`, also holds their `noise`.
 
     `observed` is close to normal with a steady variance, so the interval is made for it and then corrected.
@@ -38,7 +38,7 @@ class Size(NamedTuple):
     df: Floats | float
 
     @classmethod
-    def of(cls, means: Floats, errors: Floats, df: float, least_variance: float = 0.0) -> "Size":
+    def of(cls, means: Floats, errors: Floats, df: float, least_variance: float = 0.0) -> "OverallEffect":
         """From effects (..., cell), and errors (..., run, cell) whose products add up to their covariance."""
         cells = means.shape[-1]
         observed = np.sqrt((means**2).mean(axis=-1))
@@ -67,7 +67,9 @@ class Size(NamedTuple):
         return np.sign(square) * np.sqrt(np.abs(square))
 
 
-def difference_interval(first: Size, second: Size, alpha: float = ALPHA) -> tuple[Floats, Floats]:
+def difference_interval(
+    first: OverallEffect, second: OverallEffect, alpha: float = ALPHA
+) -> tuple[Floats, Floats]:
     """Of two independent sizes, by recovering variances from their intervals (Zou and Donner, 2008)."""
     df = joint_df(
         np.stack([first.se, second.se]) ** 2,
@@ -81,7 +83,7 @@ def difference_interval(first: Size, second: Size, alpha: float = ALPHA) -> tupl
     )
 
 
-def difference_p(first: Size, second: Size) -> float:
+def difference_p(first: OverallEffect, second: OverallEffect) -> float:
     """The smallest alpha at which the interval leaves out zero."""
     alphas = np.geomspace(1e-12, 1, 4000)
     low, high = difference_interval(first, second, alphas)  # type: ignore[arg-type]
@@ -119,12 +121,12 @@ class Effects:
         """Why there is no overall size, if there is none."""
         return [NO_SHEETS, ONE_RUN, None][min(int(self._most.max()), 2)]
 
-    def size(self) -> Size:
+    def size(self) -> OverallEffect:
         used = self._most >= 2
         if not used.any():
-            return Size(*np.full(4, np.nan))
+            return OverallEffect(*np.full(4, np.nan))
         df, least = np.median(self._df[used]), LEAST_SUM_VARIANCE / self._runs.max()
-        return Size.of(self._means[used], self._errors[:, used], float(df), least)
+        return OverallEffect.of(self._means[used], self._errors[:, used], float(df), least)
 
     def sheet_sd(self) -> float:
         """Of one sheet's trait sum. An effect is the difference of two sheets."""

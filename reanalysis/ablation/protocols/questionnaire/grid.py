@@ -9,8 +9,7 @@ from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.scoring import keyed
 from reanalysis.stats.contrasts import Floats, Sample, ratio
 
-# Answers are whole numbers, so a few runs can agree by chance. No sheet's sum is taken to vary less than
-# this.
+# A floor for the variance of a trait's sum. Answers are whole numbers, so a few runs can agree by chance.
 LEAST_SUM_VARIANCE = 0.25
 NO_SHEETS = "no usable sheets are there to compare"
 

@@ -16,7 +16,7 @@ from reanalysis.ablation.protocols.questionnaire.grid import (
 )
 from reanalysis.stats.contrasts import ONE_RUN, Contrast, Floats, ratio
 
-# The largest set of answers that may hang together.
+# The largest set of answers that may be correlated.
 Cluster = Literal["answer", "sheet", "run"]
 MEAN_SCORE, AGREEMENT = "mean score", "agreement"
 # How `np.einsum` adds up the errors of (persona, run, sheet, item) for each cluster and measure.

@@ -15,15 +15,14 @@ from reanalysis.ablation.protocols.questionnaire.comparisons import (
     partners,
     question_count,
 )
-from reanalysis.ablation.protocols.questionnaire.effects import Effects, Size, difference_interval
+from reanalysis.ablation.protocols.questionnaire.effects import Effects, OverallEffect, difference_interval
 from reanalysis.stats.multiplicity import ALPHA
 
 MOST_RUNS = 1000
-# These three are shares of the scale's range. On 1 to 5: 0.8 points, 0.25 points, and 2 points of a 12-item
-# sum.
-ANSWER_SD = 0.2
-WANTED_SHIFT = 1 / 16
-CONTEXT_EFFECT = 1 / 24
+# These three are shares of the scale's range. The comments give them for a scale of 1 to 5.
+ANSWER_SD = 0.2  # 0.8 points
+WANTED_SHIFT = 1 / 16  # 0.25 points
+CONTEXT_EFFECT = 1 / 24  # 2 points of a 12-item sum
 # Advice aims above 80%, since a pilot's noise is itself an estimate.
 ADVISED_POWER = 0.85
 _STUDIES = 400
@@ -81,7 +80,7 @@ class Planner:
             rows, sizes = min(df, _MOST_SIMULATED_DF), []
             for true, sd, draws in zip((effect, effect / 2), sds, noise, strict=True):
                 scaled = draws[:, : rows + 1] * np.float32(factor * sd / np.sqrt(runs * self.personas))
-                sizes.append(Size.of(true + scaled[:, 0], scaled[:, 1:] / np.sqrt(rows), df))
+                sizes.append(OverallEffect.of(true + scaled[:, 0], scaled[:, 1:] / np.sqrt(rows), df))
             return float(
                 (difference_interval(sizes[0], sizes[1], self._alpha(len(partners(self.arms))))[0] > 0).mean()
             )
@@ -91,7 +90,7 @@ class Planner:
     def runs_for_halving(self, power: Callable[[int, float], float]) -> int | None:
         from scipy.special import chdtri
 
-        # A small pilot may have been quiet by luck, so its noise is taken at its upper 80% bound.
+        # A small pilot may show little noise by chance, so its noise is taken at its upper 80% bound.
         df = self._df(self._pilot_runs) * len(self.instrument.traits) * 2
         factor = float(np.sqrt(df / chdtri(df, 0.8))) if self._measured else 1.0
         return _fewest_runs(lambda runs: power(runs, factor) >= ADVISED_POWER)

@@ -17,14 +17,14 @@ from reanalysis.ablation.ratings import option_values
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-def shipped(package: str | None) -> dict[str, Any]:
+def shipped_prompts(package: str | None) -> dict[str, Any]:
     return parse_toml(
         files(str(package)).joinpath("prompts.toml").read_text(encoding="utf-8"), "prompts.toml"
     )
 
 
 class Prompts(Part):
-    wording: ClassVar[dict[str, Any]] = shipped(__package__)
+    wording: ClassVar[dict[str, Any]] = shipped_prompts(__package__)
     # Template -> the placeholders that it must have, and those that it may have.
     placeholders: ClassVar[dict[str, tuple[set[str], set[str]]]] = {
         "system": ({"persona", "legend", "record", "context"}, set()),

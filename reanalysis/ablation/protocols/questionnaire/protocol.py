@@ -30,7 +30,7 @@ from reanalysis.ablation.protocols.questionnaire.grid import answer_grid
 from reanalysis.ablation.protocols.questionnaire.power import MOST_RUNS, Planner
 from reanalysis.ablation.protocols.questionnaire.presets import NONE, OCEAN, choose_presets, levels_of
 from reanalysis.ablation.protocols.questionnaire.prompts import Prompts
-from reanalysis.ablation.protocols.questionnaire.script import CONTROL, Condition, Sitting, sheet_name
+from reanalysis.ablation.protocols.questionnaire.script import CONTROL, Condition, RespondentRun, sheet_name
 from reanalysis.ablation.protocols.questionnaire.texts import (
     checked_paraphrases,
     read_lines,
@@ -123,12 +123,12 @@ class Questionnaire(Protocol):
         units = []
         for number, respondent in enumerate(self.presets, start=1):
             persona = self.personas.get(respondent) or self.prompts.persona_text(self._levels(respondent))
-            # A user's name for a persona may be no name for a file.
+            # A user's name for a persona may not be a valid file name.
             stem = f"persona{number}" if self.personas else respondent
             shape = stem if self.personas or respondent == NONE else "preset"
             for repeat in range(1, self.runs + 1):
-                sitting = Sitting(*design, f"{stem}-{repeat}", respondent, persona, repeat, seed)
-                units.append(Unit(sitting.name, sitting.script, shape))
+                run = RespondentRun(*design, f"{stem}-{repeat}", respondent, persona, repeat, seed)
+                units.append(Unit(run.name, run.script, shape))
         return units
 
     def power(self, calls: pd.DataFrame | None) -> list[str]:
@@ -197,7 +197,7 @@ class Questionnaire(Protocol):
         is_turned = answers["arm"].isin(turned) & answers["answer"].notna()
         if is_turned.any():
             back = self.items.low + self.items.high - answers.loc[is_turned, "answer"]
-            # A reply is stored as its answer reads, and the log keeps the model's own words.
+            # The stored reply is turned back too, so that it matches. The log keeps the model's own words.
             answers.loc[is_turned, "answer"], answers.loc[is_turned, "reply"] = (
                 back,
                 back.astype(int).astype(str),

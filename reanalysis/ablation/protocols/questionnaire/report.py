@@ -16,13 +16,13 @@ from reanalysis.stats.multiplicity import ALPHA, benjamini_hochberg
 _MEAN, _SUM = "points of the item mean", "points of a trait's sum"
 _Q = (
     "`q` is Benjamini-Hochberg within each question (levels; variability and copying; the effect of "
-    "conditions), times the number of questions, so a model that no arm affects is accused in about 5% of "
-    "studies."
+    "conditions), times the number of questions, so where no arm has any effect, about 5% of studies "
+    "still show one."
 )
 _LEVELS = (
     "An arm's scores less those of the arm it is compared with, over every persona and condition, and over "
     "the items that both answered. Answers to a reversed legend are turned back. The 95% intervals treat "
-    "as one observation whatever may hang together: a conversation, or a run whose sheets share a record "
+    "answers that may be correlated as one observation: a conversation, or a run whose sheets share a record "
     "or an order."
 )
 _OVERALL_LEVELS = (
@@ -59,10 +59,10 @@ _DIFFERENCES = (
 )
 
 
-def levels_part(found: Comparisons) -> Part:
-    if not partners(found.arms):
+def levels_part(comparisons: Comparisons) -> Part:
+    if not partners(comparisons.arms):
         return Part(caveats=["No arm has a partner in this run, so no arms are compared."])
-    frame = found.levels
+    frame = comparisons.levels
     columns = ["arm", "against", "trait", "difference", "low", "high", "p", "q", "reason"]
     by_trait, overall, order = (
         frame.loc[rows, columns]
@@ -116,14 +116,14 @@ def _level_headlines(frame: pd.DataFrame) -> list[str]:
     return headlines
 
 
-def copying_part(found: Comparisons) -> Part:
+def copying_part(comparisons: Comparisons) -> Part:
     headlines = [
         f"In `{row.arm}`, {row.copy_rate:.1%} of answers match the random baseline that was shown "
         f"(95% interval {row.low:.1%} to {row.high:.1%}; chance is {row.chance:.0%}): "
         + _copying_verdict(row.q < ALPHA, row.low > row.chance)
-        for row in found.copying.itertuples()
+        for row in comparisons.copying.itertuples()
     ]
-    table = Table("copying", "Answers that match a planted baseline", found.copying, _COPYING)
+    table = Table("copying", "Answers that match a planted baseline", comparisons.copying, _COPYING)
     return Part(headlines, sections=[Section("Copying", tables=[table])]) if headlines else Part()
 
 
@@ -133,8 +133,8 @@ def _copying_verdict(is_shown: bool, is_above_chance: bool) -> str:
     return "no copying is shown" + ", once the number of comparisons is allowed for" * is_above_chance + "."
 
 
-def variability_part(found: Comparisons) -> Part:
-    frame, shares = found.variability, found.variance
+def variability_part(comparisons: Comparisons) -> Part:
+    frame, shares = comparisons.variability, comparisons.variance
     headlines = [
         f"Scores vary {row.ratio:.2f} times as much between runs in `{row.arm}` as in `{row.against}` "
         f"(95% interval {row.low:.2f} to {row.high:.2f})."
@@ -164,14 +164,14 @@ def variability_part(found: Comparisons) -> Part:
 
 
 def effects_part(
-    found: Comparisons, conditions: pd.DataFrame, extra_columns: Mapping[str, Mapping[str, float]]
+    comparisons: Comparisons, conditions: pd.DataFrame, extra_columns: Mapping[str, Mapping[str, float]]
 ) -> Part:
     """`conditions` has a column for each factor. `extra_columns` holds more of the `arms` table, by arm."""
-    if not found.has_conditions:
+    if not comparisons.has_conditions:
         return Part()
-    cells = conditions.merge(pd.DataFrame({"trait": list(found.instrument.traits)}), how="cross")
-    effects = {name: Effects(values) for name, values in found.effect_values.items()}
-    arms = _arms_table(found, effects, extra_columns)
+    cells = conditions.merge(pd.DataFrame({"trait": list(comparisons.instrument.traits)}), how="cross")
+    effects = {name: Effects(values) for name, values in comparisons.effect_values.items()}
+    arms = _arms_table(comparisons, effects, extra_columns)
     figure = Figure(
         "dots", "estimate", "arm", f"context effect, in {_SUM}", low="low", high="high", reference=0
     )
@@ -181,9 +181,9 @@ def effects_part(
         Table("effects", "Context effects by condition and trait", by_cell, shown=False),
     ]
     headlines = [_arms_headline(arms)]
-    if pairs := partners(found.arms):
-        frame = found.effect_differences
-        headlines += _difference_headlines(frame.iloc[: len(pairs)], found)
+    if pairs := partners(comparisons.arms):
+        frame = comparisons.effect_differences
+        headlines += _difference_headlines(frame.iloc[: len(pairs)], comparisons)
         tables += [
             Table(
                 "comparisons",
@@ -195,7 +195,7 @@ def effects_part(
             Table(
                 "comparisons_by_condition",
                 "The differences by condition and trait",
-                _detail(found, cells, pairs),
+                _detail(comparisons, cells, pairs),
                 shown=False,
             ),
         ]
@@ -203,7 +203,7 @@ def effects_part(
 
 
 def _arms_table(
-    found: Comparisons, effects: Mapping[str, Effects], extra_columns: Mapping[str, Mapping[str, float]]
+    comparisons: Comparisons, effects: Mapping[str, Effects], extra_columns: Mapping[str, Mapping[str, float]]
 ) -> pd.DataFrame:
     rows = []
     for name, each in effects.items():
@@ -212,7 +212,7 @@ def _arms_table(
         numbers = {"estimate": estimate, "low": low, "high": high, "mean_square": estimate * abs(estimate)}
         numbers["mean_absolute"] = each.mean_absolute()
         numbers |= {column: by_arm.get(name, np.nan) for column, by_arm in extra_columns.items()}
-        rows.append({"arm": name, **numbers, "prompt": found.arms[name].about, "reason": each.reason})
+        rows.append({"arm": name, **numbers, "prompt": comparisons.arms[name].about, "reason": each.reason})
     return pd.DataFrame(rows)
 
 
@@ -221,12 +221,12 @@ def _cells(cells: pd.DataFrame, effects: Effects, **labels: str) -> pd.DataFrame
     return pd.concat([pd.DataFrame(labels, cells.index), cells, numbers], axis=1)
 
 
-def _detail(found: Comparisons, cells: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+def _detail(comparisons: Comparisons, cells: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
     parts = []
     for name, against in pairs:
         rows = _cells(
             cells,
-            Effects(found.effect_values[name] - found.effect_values[against]),
+            Effects(comparisons.effect_values[name] - comparisons.effect_values[against]),
             arm=name,
             against=against,
         )
@@ -245,10 +245,10 @@ def _arms_headline(arms: pd.DataFrame) -> str:
     return f"The {OVERALL} context effect, in {_SUM}: {effects}."
 
 
-def _difference_headlines(overall: pd.DataFrame, found: Comparisons) -> list[str]:
+def _difference_headlines(overall: pd.DataFrame, comparisons: Comparisons) -> list[str]:
     headlines = []
     for row in overall.dropna(subset="q").itertuples():
-        isolates = found.arms[row.arm].isolates
+        isolates = comparisons.arms[row.arm].isolates
         subject = f"`{row.arm}` against `{row.against}`" + (f" ({isolates})" if isolates else "")
         finding = (
             f"it is {'larger' if row.estimate > 0 else 'smaller'}"

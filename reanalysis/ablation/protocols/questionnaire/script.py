@@ -35,7 +35,7 @@ def sheet_name(condition: Condition) -> str:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class RespondentRun:
     """One respondent's run through every arm."""
 
     instrument: Instrument

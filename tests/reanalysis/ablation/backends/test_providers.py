@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 
 from audit.core.errors import AuditError
-from reanalysis.ablation.accounting import account
 from reanalysis.ablation.backends.base import Rejected
 from reanalysis.ablation.backends.providers import reasoning_fields
+from reanalysis.ablation.call_summary import call_summary
 from reanalysis.ablation.calls import Call, Unit, ask, user
+from reanalysis.ablation.estimate import estimate_calls
 from reanalysis.ablation.log import Log
 from reanalysis.ablation.protocols.ptcbench.protocol import Ptcbench
 from reanalysis.ablation.ratings import rating_reader
-from reanalysis.ablation.rehearsal import rehearse
 from tests.support.ablations import SETTINGS, over_http, play, reasoner, short_items
 from tests.support.endpoint import Response, completion, failure, serving
 from tests.support.respondent import IPIP, Respondent
@@ -55,7 +55,7 @@ def played(respond, out, units=None, settings=SETTINGS, **pace):
 
 
 def caveats(calls, settings=SETTINGS):
-    return " ".join(account(calls, settings).caveats)
+    return " ".join(call_summary(calls, settings).caveats)
 
 
 @pytest.mark.parametrize("response", [GEMINI_FILTER, Response(403, MODERATION), Response(200, MODERATION)])
@@ -134,7 +134,7 @@ def test_a_reasoning_model_works_by_default_and_within_the_plans_bound(tmp_path)
     tally, requests, calls = played(reasoner(2000), tmp_path, ratings(30))
     assert tally.problem is None and set(calls["answer"]) == {4} and len(requests) <= 30 + 8
     spent = sum(record["output_tokens"] for record in Log(tmp_path).records("u"))
-    assert 30 * 2000 <= spent <= rehearse(ratings(30)).total.most_output_tokens
+    assert 30 * 2000 <= spent <= estimate_calls(ratings(30)).total.most_output_tokens
     assert played(reasoner(2000), tmp_path, ratings(31))[0].made == 1
 
 

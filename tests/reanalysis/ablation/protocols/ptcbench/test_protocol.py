@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from audit.core.errors import AuditError
+from reanalysis.ablation.estimate import estimate_calls
 from reanalysis.ablation.protocols.ptcbench.protocol import Ptcbench
-from reanalysis.ablation.rehearsal import rehearse
 
 
 def with_file(tmp_path, option, text, **options):
@@ -56,14 +56,14 @@ def test_the_stored_design_plays_as_the_configured_one():
 def test_a_user_adds_an_arm(tmp_path):
     text = '[arms.glimpse]\nanswers = 1\nhistory = 1\nagainst = "stateless"'
     protocol = with_file(tmp_path, "arms_file", text, arms="glimpse,stateless", conditions=1, runs=1)
-    sample = rehearse(protocol.units(0)).parts["glimpse"].sample
+    sample = estimate_calls(protocol.units(0)).parts["glimpse"].sample
     assert len(sample) == 4 and sample[0]["content"].count("Statement:") == 1
 
 
 def test_a_users_prompts_replace_only_the_keys_that_they_name(tmp_path):
     text = """item = 'Q{number}: {text} As {"n": 1}'\nlocations = { "café" = "in a café" }"""
     protocol = with_file(tmp_path, "prompts", text, arms="stateless", runs=1, conditions=2)
-    opening, item = rehearse(protocol.units(0)).parts["stateless"].sample
+    opening, item = estimate_calls(protocol.units(0)).parts["stateless"].sample
     assert "in a café, and you have just been through a divorce" in opening["content"]
     assert item["content"] == 'Q3: Have a vivid imagination. As {"n": 1}'
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from reanalysis.ablation.estimate import estimate_calls
 from reanalysis.ablation.log import Log
 from reanalysis.ablation.protocols.ptcbench.protocol import Ptcbench
-from reanalysis.ablation.rehearsal import rehearse
 from tests.support.ablations import InProcess, analysed, over_http, play, short_items
 from tests.support.endpoint import serving
 from tests.support.respondent import IPIP, Respondent
@@ -146,8 +146,8 @@ def test_a_preset_is_in_every_prompt_of_its_baseline(tmp_path):
 
 def test_a_dry_run_counts_the_calls_and_nearly_the_characters_of_a_real_one(tmp_path):
     units = Ptcbench.configure(conditions=2, runs=2, presets=3, items=short_items(tmp_path)).units(0)
-    backend, rehearsal = InProcess(Respondent()), rehearse(units)
+    backend, estimate = InProcess(Respondent()), estimate_calls(units)
     play(units, backend, tmp_path)
-    assert rehearsal.calls == len(backend.requests) == 3 * 2 * (2 + 9 * 3) * 6
+    assert estimate.calls == len(backend.requests) == 3 * 2 * (2 + 9 * 3) * 6
     tokens = sum(len(message["content"]) / 4 + 4 for each in backend.requests for message in each["messages"])
-    assert rehearsal.table["input_tokens"].sum() == pytest.approx(tokens, rel=0.02)
+    assert estimate.table["input_tokens"].sum() == pytest.approx(tokens, rel=0.02)

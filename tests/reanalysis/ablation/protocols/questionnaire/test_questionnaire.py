@@ -6,10 +6,10 @@ import re
 import pytest
 
 from audit.core.errors import AuditError
+from reanalysis.ablation.estimate import estimate_calls
 from reanalysis.ablation.log import Log
 from reanalysis.ablation.protocols.ptcbench.protocol import Ptcbench
 from reanalysis.ablation.protocols.questionnaire.protocol import Questionnaire
-from reanalysis.ablation.rehearsal import rehearse
 from tests.support.ablations import SETTINGS, analysed, over_http, play, reasoner, short_items, two_traits
 from tests.support.endpoint import serving
 from tests.support.respondent import Respondent, SevenPoints
@@ -98,7 +98,7 @@ def test_an_order_effect_shows_against_the_fixed_order(tmp_path):
 
 def test_presets_set_the_questionnaires_own_traits_and_ptcbench_refuses_them(tmp_path):
     protocol = Questionnaire.configure(items=two_traits(tmp_path), presets="HL")
-    assert "high Grit, low Calm." in rehearse(protocol.units(0)).parts["stateless"].sample[0]["content"]
+    assert "high Grit, low Calm." in estimate_calls(protocol.units(0)).parts["stateless"].sample[0]["content"]
     with pytest.raises(AuditError, match="these items measure Grit and Calm"):
         Ptcbench.configure(items=two_traits(tmp_path), presets=4).check_new_run()
 
@@ -132,7 +132,9 @@ def test_texts_alone_are_enough_and_the_scale_is_the_users(tmp_path, options, le
         items=written(tmp_path, "items.csv", "text\nI run, daily.\nI swim."), **options
     )
     assert protocol.items.traits == {"total": [1, 2]}
-    assert re.search(legend, rehearse(protocol.units(0)).parts["stateless"].sample[0]["content"], re.DOTALL)
+    assert re.search(
+        legend, estimate_calls(protocol.units(0)).parts["stateless"].sample[0]["content"], re.DOTALL
+    )
 
 
 @pytest.mark.parametrize(

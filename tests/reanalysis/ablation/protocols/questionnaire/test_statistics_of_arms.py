@@ -6,7 +6,7 @@ from scipy import stats
 
 from reanalysis.ablation.protocols.questionnaire.effects import (
     Effects,
-    Size,
+    OverallEffect,
     context_effects,
     difference_interval,
     difference_p,
@@ -22,7 +22,7 @@ def sizes(random, effect, sd, control=1.0, runs=3, studies=2000):
     sheets = random.normal(0, sd, (studies, runs, 5, 5))
     values = (sheets[:, :, 1:] - control * sheets[:, :, :1] + effect).reshape(studies, runs, -1)
     means = values.mean(axis=1)
-    return Size.of(means, (values - means[:, None]) / np.sqrt(runs * (runs - 1)), runs - 1)
+    return OverallEffect.of(means, (values - means[:, None]) / np.sqrt(runs * (runs - 1)), runs - 1)
 
 
 def test_a_traits_effect_has_the_paired_t_interval():
@@ -80,7 +80,7 @@ def test_effects_in_opposite_directions_do_not_cancel_overall():
 
 
 def test_p_is_the_level_at_which_the_interval_touches_zero():
-    first, second = (Size(*np.array(each)) for each in ([5.0, 1.0, 0.5, 9], [2.0, 1.0, 0.5, 9]))
+    first, second = (OverallEffect(*np.array(each)) for each in ([5.0, 1.0, 0.5, 9], [2.0, 1.0, 0.5, 9]))
     assert difference_interval(first, second, difference_p(first, second))[0] == pytest.approx(0, abs=0.01)
 
 

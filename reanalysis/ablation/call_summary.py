@@ -12,7 +12,7 @@ from reanalysis.ablation.settings import REASONING_TOKENS, Settings
 from reanalysis.pipelines.parts import Part
 
 
-def account(calls: pd.DataFrame, settings: Settings) -> Part:
+def call_summary(calls: pd.DataFrame, settings: Settings) -> Part:
     part = calls["part"]
     tokens = calls[["input_tokens", "output_tokens"]].astype("Int64").groupby(part).sum(min_count=1)
     statuses = pd.crosstab(part, calls["status"]).rename_axis(columns=None)

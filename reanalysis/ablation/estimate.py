@@ -1,4 +1,4 @@
-"""Plays a protocol against its log and typical replies, and counts the calls that are still to be made."""
+"""Counts the calls and tokens that a run still needs, by playing it with typical replies and no model."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from reanalysis.ablation.settings import REASONING_TOKENS
 # A rule of thumb for English, since the model's tokenizer is not at hand.
 CHARACTERS_PER_TOKEN = 4
 TOKENS_PER_MESSAGE = 4
-# By its third call a conversation shows its history, and is still short.
+# The sample prompt is the third call, which shows a conversation's history and is still short.
 _SAMPLED_CALL = 3
 _COUNTS = ["calls", "input_tokens", "output_tokens", "most_input_tokens", "most_output_tokens"]
 
@@ -53,7 +53,7 @@ class Cost:
 
 
 @dataclass(frozen=True, repr=False)
-class Rehearsal:
+class Estimate:
     """The cost of each arm, and of the calls that belong to none, by their `step` or `role`."""
 
     parts: dict[str, Cost]
@@ -83,7 +83,7 @@ class Rehearsal:
         )
 
 
-def rehearse(units: list[Unit], log: Log | None = None, max_tokens: int | None = None) -> Rehearsal:
+def estimate_calls(units: list[Unit], log: Log | None = None, max_tokens: int | None = None) -> Estimate:
     begun = set(log.units()) if log else set()
     alike: dict[tuple[bool, str], list[Unit]] = defaultdict(list)
     for unit in units:
@@ -94,10 +94,10 @@ def rehearse(units: list[Unit], log: Log | None = None, max_tokens: int | None =
         schedule, finished = Schedule(same[:1]), log.finished(same[0].name) if log else {}
         while taken := schedule.take():
             task, call = taken
-            if (found := finished.get(call.id)) and found.serves(call, max_tokens):
+            if (found := finished.get(call.id)) and found.can_be_reused_for(call, max_tokens):
                 schedule.finish(task, found.result)
                 continue
             parts[part_of(call.labels)].add(call, len(same), max_tokens)
             typical = call.typical_reply
             schedule.finish(task, Result(typical, *call.read(typical), reasoned=call.reasoning == ON))
-    return Rehearsal(dict(parts))
+    return Estimate(dict(parts))

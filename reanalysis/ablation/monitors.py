@@ -1,4 +1,4 @@
-"""Notices, while a run goes, that its calls are wasted."""
+"""Notices during a run that calls are being wasted: replies are unusable, or prompts are cut."""
 
 import threading
 from collections import Counter, deque
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from reanalysis.ablation.calls import Message
 from reanalysis.ablation.log import prompt_digest
 
-# A model is still on trial until it has given so many usable replies.
+# Until a model has given this many usable replies, few calls are sent at once.
 TRIAL_REPLIES = 4
 # The run stops when, of the latest replies, under a tenth are usable.
 LATEST_REPLIES = 24
@@ -24,7 +24,7 @@ _CAUSES = {
 }
 
 
-class Replies:
+class ReplyMonitor:
     """Whether one model's new replies can be used."""
 
     def __init__(self) -> None:
@@ -36,7 +36,7 @@ class Replies:
         self._usable += status == "ok"
 
     @property
-    def on_trial(self) -> bool:
+    def has_few_usable(self) -> bool:
         return self._usable < TRIAL_REPLIES
 
     @property
@@ -57,11 +57,11 @@ def unusable(statuses: Iterable[str]) -> str | None:
     )
 
 
-class PromptCounts:
+class CutPromptDetector:
     """Ollama drops the oldest turns of a prompt past its context length. Only its token count shows it."""
 
     def __init__(self) -> None:
-        # By the provider behind a gateway, since each counts in its own way, and the prompt's digest.
+        # (Provider, prompt digest) -> tokens. Each provider behind a gateway counts in its own way.
         self._counted: dict[tuple[object, str], int] = {}
         self._first: tuple[int, int] | None = None
         # Some servers give one figure for every prompt, which shows nothing.
