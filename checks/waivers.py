@@ -7,12 +7,12 @@ from pydantic import field_validator, model_validator
 
 from audit.core.errors import AuditError
 from audit.core.inputs.settings import parse_toml, read_settings_text, validated
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.report_data.findings import CheckResult, Finding, WaiverResult
 from checks.registry import find
 
 
-class Waiver(Part):
+class Waiver(StrictModel):
     check: str | None = None
     fingerprint: str | None = None
     reason: str
@@ -43,7 +43,7 @@ class Waiver(Part):
         )
 
 
-class _WaiverFile(Part):
+class _WaiverFile(StrictModel):
     version: Literal[1] = 1
     waivers: list[Waiver] = []
 

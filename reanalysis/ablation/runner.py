@@ -10,7 +10,7 @@ from queue import SimpleQueue
 
 from pydantic import Field
 
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.wording import counted
 from reanalysis.ablation.backends.base import Backend, Rejected, Transient
 from reanalysis.ablation.calls import OFF, ON, Call, Reply, Unit
@@ -32,7 +32,7 @@ _CUT_PROMPT = (
 )
 
 
-class Pace(Part):
+class Pace(StrictModel):
     """Limits on speed, retries and spending. None of them changes a result."""
 
     concurrency: int = Field(default=8, ge=1, le=1024)

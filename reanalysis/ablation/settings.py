@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from audit.core.errors import AuditError
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 
 # The limit on a reply once a model is seen to reason, unless the user sets one.
 REASONING_TOKENS = 8192
@@ -32,7 +32,7 @@ class Shard(NamedTuple):
         return f"{self.number}/{self.of}"
 
 
-class Settings(Part):
+class Settings(StrictModel):
     version: Literal[1] = 1
     protocol: str
     model: str

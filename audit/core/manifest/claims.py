@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.manifest.formula import Formula, is_number
 
 
@@ -46,7 +46,7 @@ Arithmetic = Annotated[str, BeforeValidator(_as_text), AfterValidator(lambda tex
 Pattern = Annotated[str, AfterValidator(_pattern)]
 
 
-class Stated(Part):
+class Stated(StrictModel):
     """What every claim has."""
 
     id: str
@@ -148,7 +148,7 @@ class Gain(Measured):
     relative_statistic: str | None = None
 
 
-class Cell(Part):
+class Cell(StrictModel):
     where: dict[str, str]
     value: Printed
 
@@ -160,7 +160,7 @@ class Cells(Measured):
     cells: list[Cell] = Field(min_length=1)
 
 
-class IccPair(Part):
+class IccPair(StrictModel):
     model: str
     single: Printed
     average: Printed
@@ -305,7 +305,7 @@ Claim = Annotated[
 ]
 
 
-class Reported(Part):
+class Reported(StrictModel):
     """A fault that someone else reported, and how to know it among a check's findings."""
 
     id: str

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.manifest.patterns import captures
 from audit.core.manifest.reserved import RESERVED
 from audit.core.wording import listed
@@ -63,7 +63,7 @@ _NEEDS = {
 }
 
 
-class Doubt(Part):
+class Doubt(StrictModel):
     """Two readings fit. Whatever depends on `about` is not checked for this group."""
 
     about: Topic
@@ -72,7 +72,7 @@ class Doubt(Part):
     decide: str
 
 
-class Group(Part):
+class Group(StrictModel):
     name: str
     origin: Trust = "declared"
     kind: Kind = "answers"

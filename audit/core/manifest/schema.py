@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from audit.core.instruments.instrument import Instrument
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.manifest.claims import Claim, Reported
 from audit.core.manifest.groups import Group
 
@@ -16,7 +16,7 @@ OWN_MANIFEST = "trait-audit.toml"
 Sign = Literal["+", "-", "?"]
 
 
-class Source(Part):
+class Source(StrictModel):
     url: str | None = None
     commit: str | None = None
     # A folder inside the catalogue, for a release that ships with the package.
@@ -24,7 +24,7 @@ class Source(Part):
     ships_results: bool = True
 
 
-class Paper(Part):
+class Paper(StrictModel):
     citation: str = ""
     # The figures were not read from the paper itself.
     second_hand: bool = False
@@ -32,7 +32,7 @@ class Paper(Part):
     caveats: list[str] = []
 
 
-class Design(Part):
+class Design(StrictModel):
     """The study as its authors state it. What is left out is worked out from the data, or not checked."""
 
     kind: Literal["contexts", "before-after", "benchmark"] | None = None
@@ -65,7 +65,7 @@ class Design(Part):
     constants: dict[str, float] = {}
 
 
-class Conclusion(Part):
+class Conclusion(StrictModel):
     """One of the paper's conclusions, and the registered rule that judges it in a re-analysis."""
 
     id: str
@@ -75,7 +75,7 @@ class Conclusion(Part):
     settings: dict[str, Any] = {}
 
 
-class Manifest(Part):
+class Manifest(StrictModel):
     version: Literal[1] = 1
     name: str | None = None
     title: str = ""

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.manifest.schema import Manifest
 from audit.core.report_data.analysis import Analysis
 from reanalysis.ablation.calls import Unit
@@ -22,7 +22,7 @@ class Stored:
     files: dict[str, bytes]
 
 
-class Protocol(Part):
+class Protocol(StrictModel):
     """An experiment. Its fields are stored, and must be enough to play and analyse it again.
 
     `calls` is one model's `Log.frame()`: a row for each call, with its labels. It is never empty, and the

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 
 FOLDER = Path(__file__).parent
 
@@ -19,7 +19,7 @@ Shape = Literal[
 _LANGUAGES = {"csv": "csv", "json": "json", "jsonl": "json"}
 
 
-class Recipe(Part):
+class Recipe(StrictModel):
     title: str
     # With none, it suits every release.
     shapes: list[Shape]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from audit.core.errors import AuditError
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from reanalysis.ablation.protocols.ptcbench.protocol import SituatedPrompts
 from reanalysis.ablation.protocols.questionnaire.presets import NONE, choose_presets, levels_of
 from reanalysis.pipelines.benchmark.accuracy import Pair
@@ -13,7 +13,7 @@ NEUTRAL, CONTEXT, PROFILE, SCRAMBLED = "neutral", "context", "profile", "scrambl
 _NEUTRAL_TEXT = "A note before you begin: paper is made from wood, and is sold in sheets."
 
 
-class Condition(Part):
+class Condition(StrictModel):
     arm: str
     level: str | None = None
     text: str = ""

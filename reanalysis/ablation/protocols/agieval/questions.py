@@ -9,12 +9,12 @@ from string import ascii_uppercase
 
 from audit.core.errors import AuditError
 from audit.core.loaders.benchmarks import text_hash
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.sources.snapshot import Snapshot, Unreadable
 from audit.core.wording import counted, listed
 
 
-class Question(Part):
+class Question(StrictModel):
     task: str
     text_hash: str
     text: str

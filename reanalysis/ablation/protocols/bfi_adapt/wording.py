@@ -10,7 +10,7 @@ from string import Template
 
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from reanalysis.ablation.items import without_metadata
 
 LEGEND_LINE = re.compile(r"^(\d) = (.+)$", re.MULTILINE)
@@ -30,7 +30,7 @@ class Persona:
     personality_id: str
 
 
-class Wording(Part):
+class Wording(StrictModel):
     """Templates name their blanks with `$`, so that braces in a release's text stay text."""
 
     items: Instrument

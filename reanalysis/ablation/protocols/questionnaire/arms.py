@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, StrictBool, model_validato
 
 from audit.core.errors import AuditError
 from audit.core.inputs.settings import parse_toml, read_settings_text, validated
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from audit.core.wording import listed
 from reanalysis.ablation.ratings import GATE, PROBE
 
@@ -36,7 +36,7 @@ Name = Annotated[str, AfterValidator(_name)]
 Amount = Annotated[bool | int, BeforeValidator(_amount)]
 
 
-class Arm(Part):
+class Arm(StrictModel):
     about: str = ""
     scores: StrictBool = False
     # A number takes that many items, spread over the traits.
@@ -80,7 +80,7 @@ class Arm(Part):
         return self.model_dump(exclude={"about", "against", "isolates"})
 
 
-class _ArmsFile(Part):
+class _ArmsFile(StrictModel):
     version: Literal[1] = 1
     arms: dict[Name, Arm]
 

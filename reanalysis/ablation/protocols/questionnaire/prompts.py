@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from audit.core.inputs.settings import parse_toml, read_settings_text, validated
 from audit.core.instruments.instrument import Instrument, trait_title
-from audit.core.manifest.base import Part
+from audit.core.manifest.base import StrictModel
 from reanalysis.ablation.ratings import option_values
 
 # Only {word} is a placeholder, so a prompt may show JSON with no escaping.
@@ -23,7 +23,7 @@ def shipped_prompts(package: str | None) -> dict[str, Any]:
     )
 
 
-class Prompts(Part):
+class Prompts(StrictModel):
     wording: ClassVar[dict[str, Any]] = shipped_prompts(__package__)
     # Template -> the placeholders that it must have, and those that it may have.
     placeholders: ClassVar[dict[str, tuple[set[str], set[str]]]] = {
