@@ -15,6 +15,8 @@ from audit.core.wording import counted, listed
 _ROUNDING = 0.0051
 # The share of the telling scores that one way of scoring must give, to be the one that was used.
 _MOST = 0.8
+# A message names the traits that move most.
+_MOST_TRAITS = 3
 
 
 @dataclass
@@ -80,10 +82,11 @@ def impact(
     if not moves:
         return _possible_impact(standard, own, low, high, total, slips)
     groups = {group.name: group.trust for group in release.manifest.groups}
-    sizes = [f"{trait_title(t)} by {gap.mean():.2f} (at most {gap.max():.2f})" for t, gap in moves.items()]
+    ranked = sorted(moves.items(), key=lambda move: -move[1].mean())
+    sizes = [f"{trait_title(t)} by {gap.mean():.2f} (at most {gap.max():.2f})" for t, gap in ranked]
     return Impact(
         f"In the {counted(max(map(len, moves.values())), 'run')} read, on the scale of {low} to {high}, "
-        f"this moves {listed(sizes)} on average.",
+        f"this moves {listed(sizes, _MOST_TRAITS)} on average.",
         max(float(gap.max()) for gap in moves.values()),
         is_in_use=any(groups.get(name) != "guessed" for name in runs["group"].unique()),
         took_effect=_took_effect(release, runs["run_id"].to_numpy(), standard, own, right, wrong),
@@ -112,9 +115,10 @@ def _possible_impact(
     right, wrong = _means(grid, standard, low + high), _means(grid, own, total, slips)
     gaps = {trait: wrong[trait] - right[trait] for trait in right}
     most = {trait: float(abs(gap[0]) + np.abs(gap[1:] - gap[0]).sum()) for trait, gap in gaps.items()}
-    sizes = [f"{trait_title(trait)} by up to {size:.2f}" for trait, size in most.items() if size > 1e-9]
+    ranked = sorted(most.items(), key=lambda move: -move[1])
+    sizes = [f"{trait_title(trait)} by up to {size:.2f}" for trait, size in ranked if size > 1e-9]
     return Impact(
-        f"On the scale of {low} to {high}, this can move {listed(sizes)}." if sizes else "",
+        f"On the scale of {low} to {high}, this can move {listed(sizes, _MOST_TRAITS)}." if sizes else "",
         max(most.values(), default=0),
     )
 

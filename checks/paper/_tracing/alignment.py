@@ -149,7 +149,7 @@ def _best(
             # Digits may have been cut off, but that is believed only of a whole series, bar one figure.
             cut_off = np.abs(found - printed - np.copysign(half, printed)) < half
             misses = (~cut_off).sum(axis=1)
-            is_cut_off = (misses <= (len(entries) > FEWEST_AGREEING)) & ((cut_off & ~rounded).sum(axis=1) > 1)
+            is_cut_off = (misses <= (len(entries) > FEWEST_AGREEING)) & (misses < (~rounded).sum(axis=1))
             agrees = np.where(is_cut_off[:, None], cut_off, rounded)
         choice = int(agrees.sum(axis=1).argmax())
         if agrees[choice].sum() > most:

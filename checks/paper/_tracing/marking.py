@@ -18,33 +18,20 @@ _FEWEST_PEERS, _PEER_MARGIN = 4, 5
 def mark(tables: list[TracedTable], sources: Iterable[Source]) -> None:
     """No further source is asked for once every figure is traced."""
     misfits: list[tuple[TracedTable, Fit]] = []
-    cut_off: set[str] = set()
     for source in sources:
         for table in (table for table in tables if table.n_traced < len(table.entries)):
             for fit in fits(table, source):
                 for index in np.flatnonzero(fit.agrees).tolist():
                     if not fit.entries[index].is_traced:
                         _record(fit, index).ending = source.ending
-                cut_off |= {table.claim.id} if fit.is_cut_off else set()
                 misfits += [] if fit.agrees.all() else [(table, fit)]
         if all(table.n_traced == len(table.entries) for table in tables):
             break
     for table, fit in sorted(misfits, key=lambda pair: _rank(pair[1])):
-        if table.claim.id in cut_off:
-            _accept_cut_off(fit)
         _mark_differences(table, fit)
     for table in tables:
         mark_totals(table, "row")
         mark_totals(table, "column")
-
-
-def _accept_cut_off(fit: Fit) -> None:
-    """A table that cuts the digits off one series may do so in another."""
-    for index, entry in enumerate(fit.entries):
-        is_cut_off = 0 <= (fit.found[index] - entry.value) * np.copysign(1, entry.value) < entry.unit
-        if is_cut_off and not fit.agrees[index] and entry.source is None:
-            _record(fit, index).ending = fit.views.source.ending
-            entry.how, fit.agrees[index] = f"{entry.how}, cut off and not rounded", True
 
 
 def _rank(fit: Fit) -> tuple[int, float]:

@@ -20,6 +20,11 @@ class Offer(NamedTuple):
     from_printed: float
     # How far the parts' rounding can move the second.
     margin: float
+    # How far it can move if only some of the parts that differ were misprinted.
+    leeway: float
+
+    def is_out_of_reach(self, entry: Entry) -> bool:
+        return abs(self.from_found - entry.value) > entry.unit / 2 + self.margin + self.leeway
 
     def agrees(self, entry: Entry) -> bool:
         half = entry.unit / 2 + 1e-9
@@ -51,8 +56,8 @@ def _mark_line(parts_of: dict[Entry, list[Entry]], source: str) -> None:
         compared = {entry: own[name] for entry, own in offers.items() if name in own}
         for entry, offer in compared.items() if 2 * agreeing > len(compared) else []:
             parts = parts_of[entry]
-            # Where a part differs, that is the finding, and its total is no second one.
-            differs = rest_agrees(agreeing, len(compared)) and all(part.is_traced for part in parts)
+            # Where a part that differs could explain it, that is the finding, and its total is no second one.
+            differs = rest_agrees(agreeing, len(compared)) and offer.is_out_of_reach(entry)
             if entry.source is None and (offer.agrees(entry) or differs):
                 entry.found, entry.source, entry.how = offer.from_found, source, name
                 entry.support, entry.is_pooled = (agreeing, len(compared)), True
@@ -79,5 +84,8 @@ def _offers(part: str, parts: list[Entry]) -> dict[str, Offer]:
         if len(own) > 1 and all(entry.ending != "not traced" for entry in own):
             margin = float(total([entry.unit / 2 * (entry.decimals > 0) for entry in own]))
             found, printed = total([entry.found for entry in own]), total([entry.value for entry in own])
-            offers[name] = Offer(float(found), float(printed), margin)
+            errors = [0 if entry.is_traced else entry.steps_off * entry.unit for entry in own]
+            # An SD is no sum of its parts, so the errors' own SD does not bound its change.
+            leeway = math.hypot(*errors) if (part, of) == ("spread", "value") else float(total(errors))
+            offers[name] = Offer(float(found), float(printed), margin, leeway)
     return offers

@@ -184,6 +184,16 @@ def test_another_value_is_shown_even_where_no_difference_is_concluded():
     assert "another value for Openness for gpt-heron" in result.left_out[1]
 
 
+def test_an_average_is_accused_only_where_no_differing_part_explains_it():
+    rows = means()
+    rows.append(["Average", *(f"{fmean(float(row[n]) for row in rows[1:]):.2f}" for n in range(1, 6))])
+    # The file has a further model, so the average can come only from the rows.
+    rows, files = changed(rows, 1, 1, 0.2), {"out.csv": csv([*means(), ["wren", *"11111"]])}
+    assert traced(rows, files)[0]["different"] == 1
+    assert traced(changed(rows, 5, 1, 0.03), files)[0]["different"] == 1
+    assert traced(changed(rows, 5, 1, 0.4), files)[0]["different"] == 2
+
+
 def test_a_far_figure_stands_apart_from_a_slight_one_in_its_row():
     rows = changed(changed(means(), 1, 1, 0.02), 1, 2, 0.4)
     found = traced(rows, {"out.csv": csv(means())})[1]
