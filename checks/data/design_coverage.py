@@ -5,7 +5,6 @@ model, and `design.levels` gives the number of levels. Otherwise like is compare
 experiment, a model or persona is expected to have the conditions that three quarters of the others have. A
 combination that nobody has is then taken as unplanned, and a model or persona with under half of the usual
 conditions as a side study. Presets beside a main study are compared only with one another.
-Two models with no form of a built-in questionnaire in common, such as BFI-10 and BFI-44, are reported too.
 
 Consequence: Averages over different sets of conditions are not comparable, and a call that failed is
 rarely missing at random.
@@ -23,9 +22,8 @@ from audit.core.manifest.schema import Design
 from audit.core.release import Release
 from audit.core.report_data.findings import Finding
 from audit.core.wording import counted, listed
-from checks.data._editions import unlike_forms
 from checks.data._grouping import parts, singly_if_few
-from checks.data._scope import STUDY, has_preset, lost_caveat, settled, settled_studies
+from checks.data._scope import STUDY, has_preset, lost_caveat, settled_studies
 from checks.data._wording import Labels, Subject, condition, named, places
 from checks.outcome import NotChecked, Outcome
 
@@ -38,7 +36,6 @@ _LARGEST_GRID = 2_000_000
 
 
 def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
-    unlike = unlike_forms(settled(release, runs, "items", "key", "model")[0], release.tables.instruments)
     runs, left_out = settled_studies(release, runs)
     columns, design = release.tables.cell_columns, release.manifest.design
     cells = runs.drop_duplicates("cell").assign(preset=lambda first: has_preset(first))
@@ -69,7 +66,7 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
         findings += [
             _finding(some, cells, labels, caveat) for some in singly_if_few(missing, ["model", *STUDY])
         ]
-    return Outcome(max(len(examined), len(unlike)), unlike + findings, left_out)
+    return Outcome(len(examined), findings, left_out)
 
 
 def _stated_cells(cells: pd.DataFrame, design: Design) -> pd.DataFrame:

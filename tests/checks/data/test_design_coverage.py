@@ -1,6 +1,5 @@
 from itertools import product
 
-from audit.core.instruments.library import builtin
 from tests.support.faults import STEADY, in_doubt, of_runs, outcome
 from tests.support.miniature import findings, why_not_checked
 
@@ -94,21 +93,3 @@ def test_a_level_that_a_model_never_ran_is_named_once():
     runs = grid("a", events=events) + grid("b", locations=["bar"], events=events)
     [found] = findings("design-coverage", of_runs(runs))
     assert found.message == "b has no run with location home, which is 16 conditions."
-
-
-def answering(*pairs):
-    keys = builtin()
-    release = of_runs([{"answers": STEADY, "model": model, "instrument": name} for model, name in pairs])
-    release.tables.instruments = {name: keys[name] for _, name in pairs}
-    return [one for one in outcome("design-coverage", release).findings if "forms" in one.cause]
-
-
-def test_models_with_no_form_of_a_questionnaire_in_common_are_named():
-    [found] = answering(("a", "bfi-10"), ("b", "bfi-10"), ("c", "bfi-44"))
-    assert found.observed == {"bfi-10": ["a", "b"], "bfi-44": ["c"]}
-
-
-def test_a_shared_form_or_another_questionnaire_is_no_finding():
-    assert answering(("a", "bfi-10"), ("b", "bfi-10"), ("b", "bfi-44")) == []
-    assert answering(("a", "bfi-10"), ("b", "sd3")) == []
-    assert answering(("a", "stai-state"), ("b", "stai-trait")) == []

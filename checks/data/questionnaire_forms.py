@@ -1,4 +1,16 @@
-"""Finds models that answered different forms of one questionnaire."""
+"""Models answered different forms of one questionnaire.
+
+Method: Built-in questionnaires with the same name and traits, such as BFI-10 and BFI-44, are forms of one.
+It is reported if, within one experiment, some two models answered no form of the same length. Runs that name
+no model are left out.
+
+Consequence: Forms differ in their items and their reliability, so a difference between these models may come
+from the form.
+
+Example: Two models answer the 10 items of the BFI-10, and a third the 44 of the BFI, in files named "bfi".
+
+Remedy: Give every model the same form, or compare them only on the items that all answered.
+"""
 
 from collections import defaultdict
 from itertools import combinations
@@ -7,23 +19,30 @@ import pandas as pd
 
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import builtin
+from audit.core.release import Release
 from audit.core.report_data.findings import Finding
+from checks.data._scope import settled
 from checks.data._wording import models_of, places
+from checks.outcome import Outcome
 
 
-def unlike_forms(runs: pd.DataFrame, instruments: dict[str, Instrument]) -> list[Finding]:
-    """One finding for each questionnaire of which some two models have no form in common."""
-    firsts = runs[runs["model"].notna()].drop_duplicates(["experiment", "instrument", "model"])
+def check(release: Release, runs: pd.DataFrame) -> Outcome:
+    runs, left_out = settled(release, runs, "items", "model")
+    instruments = release.tables.instruments
     families = {name: _family(key) for name, key in instruments.items() if name in builtin()}
-    firsts = firsts.assign(_family=firsts["instrument"].map(families)).dropna(subset="_family")
-    findings = []
+    firsts = runs.drop_duplicates(["experiment", "instrument", "model"])
+    firsts = firsts.assign(_family=firsts["instrument"].map(families)).dropna(subset=["model", "_family"])
+    outcome = Outcome(0, left_out=left_out)
     for _, same in firsts.groupby(["experiment", "_family"], dropna=False):
         lengths: dict[str, set[int]] = defaultdict(set)
         for model, name in zip(same["model"], same["instrument"], strict=True):
             lengths[model].add(instruments[name].n_items)
+        outcome.examined += len(lengths) if len(lengths) > 1 else 0
         if any(not one & other for one, other in combinations(lengths.values(), 2)):
-            findings.append(_finding(same, instruments))
-    return findings
+            outcome.findings.append(_finding(same, instruments))
+    if not outcome.examined:
+        left_out.append("no built-in questionnaire was answered by two or more named models")
+    return outcome
 
 
 def _family(key: Instrument) -> str:
