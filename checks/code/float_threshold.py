@@ -49,6 +49,7 @@ _OTHER_QUANTITIES = vocabulary(
     "stdev var acc accuracy cohen clock monotonic notna isna isfinite isnan"
 )
 _ROUNDING = frozenset({"round", "around", "Fraction", "Decimal", "isclose"})
+_COUNTING = frozenset({"size", "value_counts", "nunique"})
 _SCORES = replies.RESULTS | vocabulary("mean sum")
 _MOST_ITEMS = 100
 _NEAREST = 4
@@ -105,7 +106,7 @@ def _comparisons(program: Program) -> Iterator[Comparison]:
 
 def _is_other(node: ast.AST) -> bool:
     """It has been rounded, or is some other quantity than a score."""
-    return called(node) in _ROUNDING or bool(syntax.own_words(node) & _OTHER_QUANTITIES)
+    return called(node) in _ROUNDING | _COUNTING or bool(syntax.own_words(node) & _OTHER_QUANTITIES)
 
 
 def _is_change_of_scores(comparison: Comparison, has_instrument: bool) -> bool:

@@ -29,6 +29,7 @@ INNOCENT = {
     "p-value and tolerance": "a = p_value < 0.1\nb = abs(score - expected) < 1e-9",
     "rounded first": "def moved(a, b):\n    change = round(b - a, 6)\n    return change > 0.1",
     "between two steps": "def moved(change):\n    return abs(change) > 0.15 or change > 0.5",
+    "a count of changes": "sizes = (scores - before).groupby(model).size()\nsmall = sizes.mean() < 1.1",
     "shares and times": "a = (pct_up - pct_down) > 0.1\nb = time.time() - start > 0.1",
 }
 
