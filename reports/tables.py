@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
@@ -57,7 +58,13 @@ def csv_text(frame: pd.DataFrame) -> str:
     """Numbers at full precision, and text that no spreadsheet will take for a formula."""
     safe = frame.copy(deep=False)
     for position, (_, column) in enumerate(frame.items()):
-        if not is_numeric_dtype(column):
+        if column.dtype == np.float64 or isinstance(column.dtype, pd.StringDtype):
+            # A long table repeats its values, so each is written out once. A null has the code -1.
+            codes, distinct = pd.factorize(column)
+            texts = map(repr if column.dtype == np.float64 else _inert, distinct.tolist())
+            cells = np.array([*texts, ""], dtype=object)[codes]
+            safe.isetitem(position, pd.Series(cells, frame.index, dtype=object))
+        elif not is_numeric_dtype(column):
             safe.isetitem(position, column.astype(object).map(_inert, na_action="ignore"))
     header = [_inert(name) for name in frame.columns]
     return str(safe.to_csv(index=False, header=header or False, lineterminator="\n"))
