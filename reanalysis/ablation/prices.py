@@ -1,6 +1,7 @@
 """What calls cost, and the limit on it."""
 
 import math
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -77,19 +78,27 @@ class Budget:
     def __init__(self, limit: float, price: Price, spent: float = 0.0) -> None:
         self.limit, self.spent, self._price = limit, spent, price
         self._held = 0.0
+        self._lock = threading.Lock()
 
     def hold(self, call: Call) -> bool:
-        fits = self.spent + self._held + self._most(call) <= self.limit
-        self._held += fits * self._most(call)
+        with self._lock:
+            fits = self.spent + self._held + self._most(call) <= self.limit
+            self._held += fits * self._most(call)
         return fits
+
+    def write_off(self, call: Call) -> bool:
+        """Assumes the most for a try whose reply was lost. True if there is room for another try."""
+        with self._lock:
+            self.spent += self._most(call)
+            return self.spent + self._held <= self.limit
 
     def settle(self, call: Call, record: Record | None) -> None:
         """`record` is None for a call that gave no reply. With no token counts, the most is assumed."""
-        self._held -= self._most(call)
-        if record:
-            self.spent += self._price.of(
-                record["input_tokens"] or most_input_tokens(call), record["output_tokens"] or call.max_tokens
-            )
+        with self._lock:
+            self._held -= self._most(call)
+            if record:
+                read, written = record["input_tokens"], record["output_tokens"]
+                self.spent += self._price.of(read or most_input_tokens(call), written or call.max_tokens)
 
     def _most(self, call: Call) -> float:
         return self._price.of(most_input_tokens(call), call.max_tokens)

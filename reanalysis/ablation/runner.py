@@ -12,7 +12,7 @@ from pydantic import Field
 
 from audit.core.manifest.base import StrictModel
 from audit.core.wording import counted
-from reanalysis.ablation.backends.base import Backend, Rejected, Transient
+from reanalysis.ablation.backends.base import Backend, Rejected, TimedOut, Transient
 from reanalysis.ablation.calls import OFF, ON, Call, Reply, Unit
 from reanalysis.ablation.log import FAILED, TRUNCATED, Log, Record, record_of, result_of, usable_status
 from reanalysis.ablation.monitors import CutPromptDetector, ReplyMonitor
@@ -198,6 +198,8 @@ class Runner:
                 return self._failed_if_prompt_was_cut(call, record_of(call, backend.complete(call), tries))
             except Rejected as failure:
                 wait = _wait_after(failure, len(tries)) if len(tries) < self._pace.retries else None
+                if self._budget and isinstance(failure, TimedOut) and not self._budget.write_off(call):
+                    wait = None
                 if wait is None or self._pause(wait):
                     return record_of(call, Reply("", FAILED, sent=failure.sent), tries, str(failure))
                 tries.append(str(failure))

@@ -1,6 +1,7 @@
 """Several models, the plan, and folders that grow."""
 
 import shutil
+import threading
 from pathlib import Path
 
 import pandas as pd
@@ -125,6 +126,16 @@ def test_max_cost_is_never_passed(tmp_path):
         ran = ablate(endpoint, tmp_path, *options, "--price", "0,1000")
     # Each call costs 10.1 cents.
     assert (unpriced.status, ran.status, len(endpoint.requests)) == (2, 3, 4) and "--price" in unpriced.stderr
+
+
+def test_tries_that_time_out_count_towards_max_cost(tmp_path, monkeypatch):
+    monkeypatch.setattr("reanalysis.ablation.runner.FIRST_WAIT", 0)
+    over = threading.Event()
+    options = ["--max-tokens", "101", "--max-cost", "0.5", "--price", "0,1000", "--timeout", "0.2"]
+    with serving(lambda request: str(over.wait(30))) as endpoint:
+        ran = ablate(endpoint, tmp_path, *options)
+        over.set()
+    assert ran.status == 3 and 1 <= len(endpoint.requests) <= 4
 
 
 def test_the_plan_gives_money_for_a_listed_model():

@@ -60,6 +60,10 @@ class Transient(Rejected):
         self.wait = wait
 
 
+class TimedOut(Transient):
+    """No reply came in time, though the endpoint may have written one and charged for it."""
+
+
 def shown_name(name: str) -> str:
     """A model's name, as it is stored.
 

@@ -11,7 +11,7 @@ from typing import Any
 from audit.core.errors import AuditError
 from audit.core.output.redaction import redacted
 from reanalysis.ablation.backends.address import NO_KEY, Address
-from reanalysis.ablation.backends.base import Rejected, Transient
+from reanalysis.ablation.backends.base import Rejected, TimedOut, Transient
 from reanalysis.ablation.backends.thoughts import split_thought
 from reanalysis.ablation.calls import Reply
 
@@ -82,7 +82,7 @@ def reply_from_error(error: Any, sent: dict[str, Any], address: Address) -> Repl
     import openai
 
     if isinstance(error, openai.APITimeoutError):
-        raise Transient(f"{address.shown} did not answer in time. --timeout allows longer.", sent)
+        raise TimedOut(f"{address.shown} did not answer in time. --timeout allows longer.", sent)
     if not isinstance(error, openai.APIStatusError):
         raise Transient(
             f"{address.shown} could not be reached: {_brief(str(error.__cause__ or error))}", sent
