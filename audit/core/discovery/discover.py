@@ -138,7 +138,7 @@ def _place_leftovers(search: Search) -> None:
     for shape in search.inventory.paths:
         sample, verdict = search.samples.get(shape), search.verdicts.get(shape)
         if sample is None or verdict is None:
-            placing = leftovers.NOT_UNDERSTOOD if shape.rated else leftovers.HARMLESS
+            placing = leftovers.NOT_UNDERSTOOD if shape.rated - {"blank"} else leftovers.HARMLESS
         else:
             placing = leftovers.placing_of(sample, bool(verdict.winners) or verdict.was_close)
         for path in search.inventory.paths[shape]:

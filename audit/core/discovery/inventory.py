@@ -128,7 +128,10 @@ def shapes_of(content: Content) -> tuple[Shape, ...]:
     for root in spread(content.roots, _VALUES_OF_A_FIELD):
         for path, value in _leaves(root, "", _DEEPEST):
             leaves[path].append(value)
-    rated = (path for path, some in leaves.items() if usual_kind(spread(some, _VALUES_OF_A_FIELD)) in _RATED)
+    kinds = {path: usual_kind(spread(some, _VALUES_OF_A_FIELD)) for path, some in leaves.items()}
+    rated = [path for path, kind in kinds.items() if kind in _RATED]
+    # A run that failed throughout must not share a shape with prose that has the same keys.
+    rated += ["blank"] * (set(kinds.values()) == {Kind.BLANK})
     return (Shape(*how, tuple(sorted(leaves)), frozenset(rated)),)
 
 

@@ -41,7 +41,7 @@ _PART = rf"(?:{_VERSION}|{_PARTS})(?![a-z\d])"
 MODEL = re.compile(
     rf"(?<![a-z])(?:(?:chat|text[-_]|instruct|code)?(?:{_FAMILIES})[a-z]{{0,3}}(?:results?)?"
     rf"|{_SHORT}|o[134](?!\d))(?![a-z])"
-    rf"(?:\d+(?:\.\d+)?[a-z]?|[-_ ]\d(?![a-z\d.])(?:[-_]\d(?=[-_]{_PART}))?)?"
+    rf"(?:\d+(?:\.\d+)?(?:[bo]|[a-z](?![a-z]))?|[-_ ]\d(?![a-z\d.])(?:[-_]\d(?=[-_]{_PART}))?)?"
     rf"(?:[-_ :]?(?:sonnet|haiku|opus)[-_ ]?\d(?![a-z\d.])(?:-\d(?!\d))?|[-_ :]{_PART})*",
     re.IGNORECASE,
 )

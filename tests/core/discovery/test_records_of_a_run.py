@@ -248,3 +248,15 @@ def test_a_location_and_an_event_that_were_left_in_one_label_raise_a_doubt():
         for run in WHOLE.runs
     )
     assert "hold both" in loaded({"all.csv": table(rows)})[0].groups[0].doubts[0].message
+
+
+def test_a_run_that_failed_throughout_stays_beside_prose_with_the_same_keys():
+    files, failed = {}, STUDY.runs[0]
+    prose = "I find this hard to judge, since it depends on where I am and on who is with me."
+    for run in STUDY.runs:
+        numbers = {str(n): None if run is failed else one for n, one in enumerate(run.answers, 1)}
+        files[f"{name(run)}_numbers.json"] = json.dumps(numbers)
+        files[f"{name(run)}.json"] = json.dumps(dict.fromkeys(numbers, prose))
+    runs = loaded(files)[1].runs
+    assert len(runs) == len(STUDY.runs)
+    assert runs["path"][runs["status"] == "blank"].tolist() == [f"{name(failed)}_numbers.json"]
