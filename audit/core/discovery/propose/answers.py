@@ -11,8 +11,9 @@ import numpy as np
 from audit.core.discovery import words as w
 from audit.core.discovery.contents import FEWEST_ITEMS, Counts, Kind, counts_of, is_sentence, share
 from audit.core.discovery.flatten import Field, Sample
-from audit.core.loaders.cells import FILE, SHEET
+from audit.core.loaders.cells import FILE, ROW, SHEET
 from audit.core.loaders.coded import Coded, Codes, combine, ordinals
+from audit.core.loaders.fields import GridSource
 from audit.core.loaders.items import MOST_ITEMS
 from audit.core.manifest.patterns import literal
 
@@ -124,36 +125,40 @@ class Reading:
     @cached_property
     def runs(self) -> Runs:
         """A column tells runs apart if, with it, fewer items come twice in a run and the runs stay whole."""
-        best = self._runs(self._outer, [])
+        rows = self._telling_rows
+        best = self._runs(combine([self._outer[rows]], len(self._outer[rows])), [], rows)
         for column in self._candidates:
             if best.repeated and len(column.values.levels) > 1:
-                fewest = _SMALLER * best.items_per_run
-                if w.says(column.name, w.LABELS["instrument"] | w.TRAIT | {"test"}):
-                    fewest = min(fewest, FEWEST_ITEMS)
-                if self._makes_too_many_runs(best.codes, column, len(best.codes) / fewest):
-                    continue
-                run = combine([best.codes, column.values.codes], len(best.codes))
+                run = combine([best.codes, column.values.codes[rows]], len(best.codes))
                 if run.max() == best.codes.max():
                     continue
-                tried = self._runs(run, [*best.labels, column])
-                is_whole = tried.items_per_run >= fewest
+                tried = self._runs(run, [*best.labels, column], rows)
+                is_whole = tried.items_per_run >= _SMALLER * best.items_per_run
+                is_whole |= (
+                    w.says(column.name, w.LABELS["instrument"] | w.TRAIT | {"test"})
+                    and tried.items_per_run >= FEWEST_ITEMS
+                )
                 if tried.repeated < best.repeated and is_whole and tried.uneven <= best.uneven + _MORE_UNEVEN:
                     best = tried
-        return best
-
-    def _makes_too_many_runs(self, run: Codes, column: Column, most: float) -> bool:
-        """Of most columns, the first answers are enough to show it."""
-        rows = np.flatnonzero(self.items[: 4 * int(most)] >= 0)
-        return bool(combine([run[rows], column.values.codes[rows]], len(rows)).max(initial=-1) > most)
+        if len(best.codes) == len(self._outer):
+            return best
+        run = combine([self._outer, *(one.values.codes for one in best.labels)], len(self._outer))
+        return best._replace(codes=run, n_runs=best.n_runs * rows.step if best.items_per_run else 1)
 
     @cached_property
-    def _named(self) -> Codes | slice:
-        """The answers that have an item."""
-        return slice(None) if (self.items >= 0).all() else np.flatnonzero(self.items >= 0)
+    def _telling_rows(self) -> slice:
+        """Where a wide table's rows are the items, its columns all part into runs alike, so one will do."""
+        place, source = self.answer.cells.place, self.answer.source
+        if not (isinstance(source, GridSource) and self.item and self.item_axes == {ROW}):
+            return slice(None)
+        width = len(place) // len(source.rows)
+        are_plain = all(one.field and one.field.is_single for one in (self.item, *self._candidates))
+        return slice(None, None, width if are_plain and len(set(self._outer[:width])) == width else 1)
 
-    def _runs(self, run: Codes, labels: list[Column]) -> Runs:
-        own, width = run[self._named], int(self.items.max(initial=0)) + 1
-        pairs, sizes = np.unique(own * width + self.items[self._named], return_counts=True)
+    def _runs(self, run: Codes, labels: list[Column], cells: slice) -> Runs:
+        item = self.items[cells]
+        own, width = run[item >= 0], int(item.max(initial=0)) + 1
+        pairs, sizes = np.unique(own * width + item[item >= 0], return_counts=True)
         owner = pairs // width
         items, rows, total = np.bincount(owner), np.bincount(own), max(1, len(own))
         uneven = abs(sizes - np.round(rows / items.clip(min=1))[owner]).sum() / total
