@@ -10,9 +10,8 @@ import pytest
 from audit import api
 from audit.core.output import folder as output_folder
 from audit.core.output.folder import write_outputs
-from audit.core.sources.targets import open_target
 from tests.support.commands import audit
-from tests.support.repositories import commit, served, write
+from tests.support.repositories import commit, open_target, served, write
 
 QUICK = ["--select", "licence"]
 STORED = Path(__file__).parents[1] / "stored" / "version-1"

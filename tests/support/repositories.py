@@ -7,6 +7,8 @@ import threading
 from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+from audit.core.sources.targets import parse_target
+
 IDENTITY = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 
 
@@ -82,3 +84,7 @@ def served(place, smart=False):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def open_target(text, offline=False):
+    return parse_target(text).open(offline)

@@ -104,7 +104,3 @@ def parse_target(text: str) -> Target:
         if target.address and (place.is_dir() or place.is_file()):
             return Target(str(place), target.revision)
     raise AuditError(f"{text!r} is not a folder, a file, a git address or a name that `audit list` shows")
-
-
-def open_target(text: str, offline: bool = False) -> Snapshot:
-    return parse_target(text).open(offline)

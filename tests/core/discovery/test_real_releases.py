@@ -6,7 +6,7 @@ from audit.core.catalogue.entries import entry
 from audit.core.discovery.discover import discover
 from audit.core.loaders.load import load_tables
 from audit.core.manifest.schema import Manifest
-from audit.core.sources.targets import open_target
+from tests.support.repositories import open_target
 
 
 def load(folder, manifest=None):

@@ -1,8 +1,7 @@
 import pytest
 
 from audit.core.errors import AuditError, SourceUnavailable
-from audit.core.sources.targets import open_target
-from tests.support.repositories import blob_file, commit, git, served
+from tests.support.repositories import blob_file, commit, git, open_target, served
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ from audit.core.errors import AuditError
 from audit.core.inputs import limits
 from audit.core.output.folder import write_outputs
 from audit.core.sources.snapshot import Unreadable
-from audit.core.sources.targets import open_target
-from tests.support.repositories import blob_file, commit, git, write
+from tests.support.repositories import blob_file, commit, git, open_target, write
 
 FILES = {"a.txt": "one", "b/café.json": "{}", "c d.txt": "", "z.txt": "last"}
 

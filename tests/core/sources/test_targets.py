@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from audit.core.errors import AuditError
-from audit.core.sources.targets import Target, open_target, parse_target
-from tests.support.repositories import commit, git, write
+from audit.core.sources.targets import Target, parse_target
+from tests.support.repositories import commit, git, open_target, write
 
 
 @pytest.mark.parametrize(
@@ -90,8 +90,9 @@ def test_a_repository_that_git_refuses_is_refused(tmp_path, monkeypatch):
 def test_without_git_a_folder_is_read_and_a_commit_says_why_not(tmp_path):
     commit(tmp_path, {"a.txt": "one"})
     program = (
-        "import sys; from audit.core.sources.targets import open_target\n"
-        "print(*open_target(sys.argv[1]).entries); open_target(sys.argv[1] + '@HEAD')"
+        "import sys; from audit.core.sources.targets import parse_target\n"
+        "print(*parse_target(sys.argv[1]).open(False).entries)\n"
+        "parse_target(sys.argv[1] + '@HEAD').open(False)"
     )
     done = subprocess.run(
         [sys.executable, "-c", program, tmp_path],
