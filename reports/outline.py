@@ -148,9 +148,8 @@ class Outline:
     @property
     def coverage(self) -> str:
         """What the tally rests on."""
-        parts = [
-            f"{self.ran} of {counted(len(self._report.checks), 'check')} ran; {len(self.passed)} passed."
-        ]
+        ran = f"{self.ran} of {counted(len(self._report.checks), 'check')} ran"
+        parts = [f"{ran}; " * (ran not in self.tally) + f"{len(self.passed)} passed."]
         if self.waived:
             parts.append(f"Not counted: {counted(self.waived, 'waived finding')}.")
         if self.lacking:

@@ -42,7 +42,7 @@ def test_a_release_that_is_partly_understood_never_looks_clean():
         return Outline(report(findings=[], incomplete=[], understanding=Understanding(share=share))).coverage
 
     assert "not an all-clear" in coverage(0.999)
-    assert coverage(1.0) == "5 of 7 checks ran; 2 passed."
+    assert coverage(1.0) == "2 passed."
 
 
 def test_no_findings_is_not_said_when_nothing_ran():

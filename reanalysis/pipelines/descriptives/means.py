@@ -75,12 +75,10 @@ def _groups(evidence: Evidence, runs: pd.DataFrame) -> pd.Series:
         return pd.Series(PEOPLE, index=runs.index, dtype="str")
     columns = [name for name in system_columns(everyone) if name != "instrument"]
     is_persona = runs["respondent"].notna() & everyone["respondent"].isna().any()
-    groups, group_of = grouped(
-        runs[columns].assign(_personas=np.where(is_persona, "personas", None)), [*columns, "_personas"]
-    )
-    return pd.Series(
-        names(groups, list(groups)).replace("", "the model").to_numpy()[group_of], runs.index, "str"
-    )
+    labels = runs[columns].assign(_personas=is_persona.map({True: "personas"}))
+    groups, group_of = grouped(labels, list(labels))
+    named = names(groups, list(groups)).replace("", "the model")
+    return pd.Series(named.to_numpy()[group_of], runs.index, "str")
 
 
 def _means(measured: Measured, labels: pd.DataFrame) -> pd.DataFrame:
