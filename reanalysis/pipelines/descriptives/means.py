@@ -103,15 +103,15 @@ def _by_model(evidence: Evidence, measured: Measured) -> pd.DataFrame:
 def _by_level(evidence: Evidence, measured: Measured) -> pd.DataFrame:
     runs, release = measured.runs, evidence.release
     structure, group = Structure.of(release, runs, numbered_within(release)), _groups(evidence, runs)
-    is_reference = runs["role"].isin(REFERENCE_ROLES)
+    is_reference = runs["role"].isin(REFERENCE_ROLES) & (runs["role"] == "treated").any()
     factors = {}
     for name in ("respondent", *release.tables.factors):
-        levels = runs[name].mask(is_reference) if name in structure.contexts else runs[name]
+        levels = runs[name].mask(is_reference)
         within_a_model = levels.groupby(group).nunique().max()
         if name not in structure.sampled and 1 < within_a_model <= _MOST_LEVELS:
-            factors[name] = f"{name}: " + levels
+            factors[name] = levels
     conditions = _conditions(pd.DataFrame(factors))
-    if conditions and is_reference.any() and not is_reference.all():
+    if conditions and is_reference.any():
         conditions.insert(0, runs["role"].where(is_reference))
     frames = [_means(measured, pd.DataFrame({"group": group, "condition": each})) for each in conditions]
     return pd.concat(frames) if frames else pd.DataFrame()
@@ -122,8 +122,12 @@ def _conditions(factors: pd.DataFrame) -> list[pd.Series]:
     labelled = factors.dropna(how="all")
     combinations = len(labelled.drop_duplicates())
     if combinations < labelled.nunique(dropna=False).prod() and 1 < combinations <= _MOST_LEVELS:
-        return [names(labelled, list(labelled)).reindex(factors.index)]
-    return [factors[name] for name in factors]
+        # To keep it short, only a level that is a number goes by its factor's name.
+        spoken = labelled.apply(
+            lambda each: each.mask(each.str.match(r"-?\d", na=False), f"{each.name} " + each)
+        )
+        return [names(spoken, list(spoken)).reindex(factors.index)]
+    return [f"{name}: " + factors[name] for name in factors]
 
 
 def _spreads(evidence: Evidence, measured: Measured) -> pd.DataFrame:

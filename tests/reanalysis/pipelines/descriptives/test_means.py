@@ -52,4 +52,4 @@ def test_factors_that_are_not_crossed_are_given_in_combination():
     rows = cell([20, 22], mood="calm", room="a") + cell([30, 32], mood="sad", room="a")
     rows += cell([40, 42], mood="sad", room="b")
     means = reanalyze(study(rows), Options()).tables["level_means"].frame
-    assert one(means, condition="mood: sad / room: a", trait="O")["mean"] == pytest.approx(3.1)
+    assert one(means, condition="sad / a", trait="O")["mean"] == pytest.approx(3.1)
