@@ -43,8 +43,13 @@ def check(release: Release, tables: Tables, all_runs: pd.DataFrame) -> Outcome:
     # An `answer` is always on the scale, so only a stored value that differs from it can be wrong.
     suspects = picked(tables, given & (answer.isna() | (stored.notna() & (stored != answer))))
     suspects["inferred"] = suspects["group"].isin(with_inferred_scale(release))
+    # On a guessed reading the options may be wrong too, so prose that fits none says little of the release.
+    unread = suspects["group"].isin(release.guessed()) & (suspects["status"] == "invalid")
+    unread &= suspects["stored"].isna()
+    if unread.any():
+        left_out.append(f"{counted(unread.sum(), 'reply', 'replies')} in which no guessed option was found")
     findings = []
-    for rows in by_trust(release, suspects):
+    for rows in by_trust(release, suspects[~unread]):
         wrong = rows[rows["stored"].notna() & ~rows["valid"]]
         findings += [_off_scale(some, why_left_out(release, some)) for some in _by_value(wrong)]
         findings += [_unusable(some) for some in parts(rows[rows["stored"].isna()], ["status"])]
@@ -54,7 +59,7 @@ def check(release: Release, tables: Tables, all_runs: pd.DataFrame) -> Outcome:
         finding.out_of, finding.unit = len(answers), "answer"
     unanswered = attempts[attempts["status"].isin(REPLY_KINDS)]
     findings += [_unanswered(some, len(attempts)) for some in parts(unanswered, ["status"])]
-    return Outcome(int(given.sum()) + len(attempts), findings, left_out)
+    return Outcome(int(given.sum() - unread.sum()) + len(attempts), findings, left_out)
 
 
 def _by_value(wrong: pd.DataFrame) -> list[pd.DataFrame]:

@@ -62,6 +62,7 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
         )
     if holes:
         missing = pd.concat(holes, ignore_index=True).drop_duplicates(columns)
+        missing = _not_read_apart(release, missing, cells)
         caveat = lost_caveat(release)
         findings += [
             _finding(some, cells, labels, caveat) for some in singly_if_few(missing, ["model", *STUDY])
@@ -108,6 +109,17 @@ def _behind_peers(study: pd.DataFrame, unit: list[str], rest: list[str]) -> tupl
     behind = compared[lacked[compared.index] > 0].drop_duplicates("_unit")
     grid = behind[unit].merge(conditions[rest], how="cross")
     return _absent(grid, study), compared["cell"].tolist()
+
+
+def _not_read_apart(release: Release, missing: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """A guessed questionnaire may be the same one as another of its length, and hold the missing runs."""
+    lengths = {name: key.n_items for name, key in release.tables.instruments.items()}
+    guessed = cells[cells["group"].isin(release.guessed())]
+    if guessed.empty:
+        return missing
+    held, wanted = (rows.assign(_items=rows["instrument"].map(lengths)) for rows in (guessed, missing))
+    labels = ["_items", *(name for name in release.tables.cell_columns if name != "instrument")]
+    return wanted.merge(held[labels], how="left_anti")
 
 
 def _absent(grid: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:

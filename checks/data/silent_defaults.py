@@ -41,7 +41,7 @@ _CAUSES = {
     "truncated": "Cut-off replies are stored as answers",
 }
 _DOUBTFUL = "Replies that take judgement to read are stored as answers"
-_OPENING_RATING = r"^[\s*]*(\d\d?)\**(?:[.:]?[ ]*\n\s*|[.:] +| [-–—] )[^\W\d]"
+_OPENING_RATING = r"^[\s*]*(\d\d?)\**(?:[.:]?[ ]*\n\s*|[.:] +| [-–—] )[\"“*]*[^\W\d]"
 _FAITHFUL = ("off_scale", "fractional", "sentinel")
 
 # A recoding touches much of a group, and one rule gives nearly all that it touches.

@@ -7,7 +7,7 @@ import pytest
 
 from audit import api
 from audit.core.manifest.files import to_toml
-from tests.support.faults import STEADY, answer, of_runs
+from tests.support.faults import STEADY, answer, of_runs, outcome
 from tests.support.invented import table
 from tests.support.miniature import findings
 from tests.support.repositories import write
@@ -123,3 +123,10 @@ def test_a_fault_that_a_guessed_group_shares_keeps_its_severity_in_the_declared_
     release = of_runs([{"group": one["name"], "answers": faulty} for one in groups], groups=groups)
     found = [(one.severity, one.count, one.locations[0].path) for one in findings(check, release)]
     assert found == [("error", 1, "run_0.csv"), ("note", 1, "run_1.csv")]
+
+
+def test_prose_that_fits_no_guessed_option_is_left_out_and_counted():
+    runs = [{"answers": [answer(None, "invalid", "It seems so."), *STEADY[1:]]}]
+    guessed = outcome("answer-validity", of_runs(runs, groups=[{"name": "runs", "origin": "guessed"}]))
+    assert (guessed.findings, guessed.left_out) == ([], ["1 reply in which no guessed option was found"])
+    assert len(findings("answer-validity", of_runs(runs))) == 1

@@ -1,5 +1,7 @@
 from itertools import product
 
+import pytest
+
 from tests.support.faults import STEADY, in_doubt, of_runs, outcome
 from tests.support.miniature import findings, why_not_checked
 
@@ -93,3 +95,13 @@ def test_a_level_that_a_model_never_ran_is_named_once():
     runs = grid("a", events=events) + grid("b", locations=["bar"], events=events)
     [found] = findings("design-coverage", of_runs(runs))
     assert found.message == "b has no run with location home, which is 16 conditions."
+
+
+@pytest.mark.parametrize(("origin", "n_findings"), [("guessed", 0), ("declared", 1)])
+def test_runs_that_a_guess_put_under_a_like_questionnaire_are_not_missing(origin, n_findings):
+    apart = grid("b", locations=["bar"], events="y", group="apart")
+    runs = grid("a") + grid("b", without=[("bar", "y")]) + apart
+    release = of_runs(runs, groups=[{"name": "apart", "origin": origin}])
+    release.tables.runs.loc[len(runs) - 1, "instrument"] = "tiny-2"
+    release.tables.instruments["tiny-2"] = release.tables.instruments["tiny"]
+    assert len(findings("design-coverage", release)) == n_findings

@@ -97,6 +97,7 @@ def test_many_unreadable_replies_with_one_value_suggest_a_default():
         ("3\n\nAs a nurse, I", 0),
         ("3 to 5, perhaps", 1),
         ("3.5 or so", 1),
+        ('3. "Natural" is a loaded word.', 0),
     ],
 )
 def test_a_reply_that_opens_with_the_stored_rating_was_read_rightly(reply, n_findings):
