@@ -21,7 +21,7 @@ class Release:
     unavailable: str | None = None
     # The manifest pins a commit and something else was read, so the paper may not describe these data.
     off_pin: bool = False
-    # Read through `--from`, so it may hold results and no code.
+    # Read through `--from`, and not at the pinned commit, so it may hold results and no code.
     substituted: bool = False
     # Lines of the manifest that had no effect, which are most often misspelt.
     unused: list[str] = field(default_factory=list)

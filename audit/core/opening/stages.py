@@ -62,7 +62,8 @@ def open_release(
         known = overlay(_with_own(entry, own), users)
     pinned = known.source.commit
     off_pin = not (snapshot.commit or "").startswith(pinned) if pinned else bool(source)
-    release = Release(known.name or name, known, snapshot=snapshot, off_pin=off_pin, substituted=bool(source))
+    release = Release(known.name or name, known, snapshot=snapshot, off_pin=off_pin)
+    release.substituted = bool(source) and off_pin
     _load(release, snapshot)
     release.unused = [*_unused(release.manifest, users, snapshot), *not_used]
     release.unused += [

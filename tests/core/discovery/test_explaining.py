@@ -58,7 +58,7 @@ def test_verbose_says_why_another_reading_lost_even_when_the_release_is_cached(t
 
 
 def test_the_brief_shows_the_items_order_where_the_key_is_in_doubt(tmp_path):
-    """Four built-in keys have 60 items. The prompts differ only after a long instruction."""
+    """Random answers do not fit the key that the README names. The prompts differ only after a long instruction."""
     ask = "Say how well the statement describes you, on a scale from one to five, with one digit. " * 2
     wording = [f"I enjoy {a}{b} puzzles" for a in "bcdfgh" for b in "aeioujklmn"]
     draw = random.Random(0)
@@ -67,9 +67,9 @@ def test_the_brief_shows_the_items_order_where_the_key_is_in_doubt(tmp_path):
             {"item": n, "prompt": f"{ask}\n{text}", "answer": draw.randint(1, 5)}
             for n, text in enumerate(wording, 1)
         )
-        for run in (1, 2, 3)
+        for run in range(1, 21)
     }
-    text = brief_of(files, tmp_path)
+    text = brief_of(files | {"README.md": "It took the NEO-FFI."}, tmp_path)
     assert "1: 'I enjoy ba puzzles'\n2: 'I enjoy be puzzles'" in text and "60: 'I enjoy hn puzzles'" in text
     assert "Headings, in order: 'item', 'prompt' and 'answer'" in text
     assert re.search(r"prompt: 60 distinct: 'Say how well.* … .*ba puzzles'", text)
