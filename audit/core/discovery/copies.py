@@ -4,8 +4,9 @@ import logging
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from audit.core.discovery.contents import spread
 from audit.core.discovery.keys.items import wording
 from audit.core.discovery.trial import Trial
 from audit.core.instruments.scoring import Sheets
+from audit.core.loaders.coded import ordinals
 from audit.core.loaders.values import squash
 from audit.core.sources.snapshot import Snapshot
 
@@ -131,6 +133,8 @@ def _nearest(
             for one, other in places
             if one is pool and (other is not pool or path in suspects[pool.trial])
         }
+        # Beside one original of nearly all, a run that is also found in another is there by chance.
+        found = {trial: one for trial, one in found.items() if one.share >= LEAST_FOUND} or found
         if total := min(1, round(sum(one.share for one in found.values()), 9)):
             original = max(reversed(found), key=lambda one: found[one].share)
             is_faithful = total == 1 and not any(one.is_edited for one in found.values())
@@ -309,37 +313,45 @@ def _found_in(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> _Foun
         missed = np.flatnonzero(~np.isin(hashes, known[hits]))
         if len(hits) and _names_other_models(path, other, hits):
             return _Found()
-        alike = _alike(sought[missed], other, places, coding)
+        alike = _Found()
+        if len(missed):
+            # A run that is the original of one cannot be the original of another too.
+            matched = np.array([found[one] for one in known[hits].tolist()], int)
+            taken = hits[ordinals(np.unique(known[hits], return_inverse=True)[1]) < matched]
+            free = np.setdiff1d(np.flatnonzero(other.alive), taken, assume_unique=True)
+            alike = _alike(sought[missed], partial(_fewest_edits, other.trial, free, places, coding))
         best = max(best, alike._replace(share=(found.total() + alike.share * len(missed)) / len(own)))
         if best.share >= LEAST_FOUND:
             break
     return best
 
 
-def _alike(sought: Sheets, other: _Pool, places: np.ndarray, coding: Coding) -> _Found:
+def _alike(sought: Sheets, fewest_edits: Callable[[np.ndarray], int | None]) -> _Found:
     """The share of runs that nearly equal another wherever both have an answer, as after cleaning."""
     edits = []
     for row in spread(range(len(sought)), _RUNS_COMPARED):
-        edits.append(_fewest_edits(sought[row], other, places, coding))
+        edits.append(fewest_edits(sought[row]))
         if edits == [None] * 3:
             return _Found()
     # A sample tells a copy, but an edit may be in any run.
-    every_run = (_fewest_edits(sheet, other, places, coding) != 0 for sheet in sought)
+    every_run = (fewest_edits(sheet) != 0 for sheet in sought)
     is_edited = any(edits) or (None not in edits and len(edits) < len(sought) and any(every_run))
-    return _Found(sum(one is not None for one in edits) / max(1, len(edits)), is_edited)
+    return _Found(sum(one is not None for one in edits) / len(edits), is_edited)
 
 
-def _fewest_edits(sheet: np.ndarray, other: _Pool, places: np.ndarray, coding: Coding) -> int | None:
-    """In how many answers a run differs from the nearest one. None if no run is near."""
-    rows, answered = np.flatnonzero(other.alive), np.flatnonzero(np.isfinite(sheet))
+def _fewest_edits(
+    other: Trial, rows: np.ndarray, places: np.ndarray, coding: Coding, sheet: np.ndarray
+) -> int | None:
+    """In how many answers a run differs from the nearest of these rows. None if no run is near."""
+    answered = np.flatnonzero(np.isfinite(sheet))
     differing = np.zeros(len(rows), int)
     # The first few items rule out nearly every run.
     for items in np.split(answered, [4, 12]):
-        values = _coded(other.trial, other.trial.sheets[np.ix_(rows, places[items])], coding)
+        values = _coded(other, other.sheets[np.ix_(rows, places[items])], coding)
         differing += (abs(values - sheet[items]) > 0.001).sum(axis=1)
         close = differing <= _MOST_EDITED * len(answered)
         rows, differing = rows[close], differing[close]
-    is_full = np.isfinite(other.trial.sheets[np.ix_(rows, places[answered])]).mean(axis=1) >= _LEAST_ANSWERED
+    is_full = np.isfinite(other.sheets[np.ix_(rows, places[answered])]).mean(axis=1) >= _LEAST_ANSWERED
     return int(differing[is_full].min()) if is_full.any() else None
 
 

@@ -129,11 +129,14 @@ def test_one_changed_answer_in_a_cleaned_copy_is_not_passed_over(n_edited):
     assert tables.files["path"][tables.files["unread_results"]].tolist() == ["tidy.csv"] * n_edited
 
 
-def test_a_cleaned_table_that_dropped_a_run_is_the_copy():
+@pytest.mark.parametrize("is_like_the_next", [False, True])
+def test_a_cleaned_table_that_dropped_a_run_is_the_copy(is_like_the_next):
+    first, *rest = STUDY.runs
+    first = replace(first, answers=("", *rest[0].answers[1:])) if is_like_the_next else first
     # The raw table is the bulkier, which would otherwise mark it as the copy.
-    files = {"raw.csv": long(STUDY.runs), "tidy.csv": wide(STUDY.runs[1:])}
+    files = {"raw.csv": long([first, *rest]), "tidy.csv": wide(rest)}
     _, tables = loaded(files)
-    assert differences(STUDY, tables) == []
+    assert len(tables.runs) == len(STUDY.runs)
     assert tables.files.set_index("path")["part"].to_dict() == {"raw.csv": "answers", "tidy.csv": "copy"}
 
 

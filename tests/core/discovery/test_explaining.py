@@ -58,7 +58,7 @@ def test_verbose_says_why_another_reading_lost_even_when_the_release_is_cached(t
 
 
 def test_the_brief_shows_the_items_order_where_the_key_is_in_doubt(tmp_path):
-    """Random answers do not fit the key that the README names. The prompts differ only after a long instruction."""
+    """Random answers do not fit the named key. The prompts differ only after a long instruction."""
     ask = "Say how well the statement describes you, on a scale from one to five, with one digit. " * 2
     wording = [f"I enjoy {a}{b} puzzles" for a in "bcdfgh" for b in "aeioujklmn"]
     draw = random.Random(0)
