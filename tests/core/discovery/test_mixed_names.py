@@ -1,7 +1,6 @@
 """Names and columns in which one kind of label stands where another is expected. All data are synthetic."""
 
 import json
-import random
 from dataclasses import replace
 
 import pytest
@@ -306,21 +305,3 @@ def test_spelt_presets_in_the_place_of_models():
         for run in WHOLE.runs
     }
     assert assert_loads(files, WHOLE).runs["respondent"].nunique() == 3
-
-
-@pytest.mark.parametrize(
-    ("names", "levels"),
-    [
-        (["persona_bfi_3.5", "shape_bfi_300_3.5", "persona_bfi_4", "shape_bfi_300_4"], 2),
-        (["calm", "angry", "tired", "brisk"], 4),
-    ],
-)
-def test_a_condition_that_each_model_spells_its_own_way_is_one_level(names, levels):
-    rng = random.Random(0)
-    files = {
-        f"{model}/{name}.csv": table({f"Q{n}": rng.randint(1, 5) for n in range(1, 45)} for _ in range(5))
-        for model, name in zip(["GPT_3.5", "GPT_3.5", "GPT_4", "GPT_4"], names, strict=True)
-    }
-    tables = loaded(files)[1]
-    assert len(tables.runs[tables.factors].drop_duplicates()) == levels
-    assert tables.runs.groupby(["model", *tables.factors], dropna=False).size().tolist() == [5] * 4

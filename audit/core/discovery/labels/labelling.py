@@ -9,7 +9,6 @@ from audit.core.discovery import words as w
 from audit.core.discovery.contents import spread
 from audit.core.discovery.context import Context, Family
 from audit.core.discovery.inventory import novel
-from audit.core.discovery.labels.across_models import names_across_models
 from audit.core.discovery.labels.beside import Codebook, looked_up
 from audit.core.discovery.labels.naming import name_slots
 from audit.core.discovery.labels.slots import Slot, slots_of
@@ -44,9 +43,6 @@ def label(family: Family, context: Context, codebooks: list[Codebook]) -> list[S
     kept = name_slots(slots, family, context)
     for slot in kept:
         _respell(slot, context)
-    for models in (slot for slot in kept if slot.name == "model"):
-        for slot in (one for one in kept if one.origin == "path" and one.name not in _NO_CONTEXT):
-            slot.renames |= names_across_models(slot, models)
     _set_baseline(kept, group, context)
     _mark_copied_baselines(kept, family)
     _set_population(slots, kept, family, context)
