@@ -52,6 +52,8 @@ class Copy:
 class _Found(NamedTuple):
     share: float = 0.0
     is_edited: bool = False
+    # For each run, whether the other file holds its very answers.
+    is_equal: np.ndarray = np.zeros(1, bool)
 
 
 @dataclass(eq=False)
@@ -80,7 +82,9 @@ def find_copies(trials: list[Trial], snapshot: Snapshot) -> tuple[list[Copy], di
     # A cleaned table that dropped a few runs is the copy, though the ranks may take it for the original.
     if shorter := {one.original for one in _with_runs_of_their_own(nearest)}:
         turned = _nearest(sorted(files, key=lambda file: file[0].trial not in shorter), places, suspects)
-        nearest = min(nearest, turned, key=lambda found: len(_with_runs_of_their_own(found)))
+        adds_few_runs = LEAST_FOUND * _n_runs_left(turned, files) <= _n_runs_left(nearest, files)
+        if adds_few_runs and len(_with_runs_of_their_own(turned)) < len(_with_runs_of_their_own(nearest)):
+            nearest = turned
     copies, odd = [], dict[Trial, list[str]]()
     for pool in pools:
         n_sure = sum(
@@ -133,11 +137,9 @@ def _nearest(
             for one, other in places
             if one is pool and (other is not pool or path in suspects[pool.trial])
         }
-        # Beside one original of nearly all, a run that is also found in another is there by chance.
-        found = {trial: one for trial, one in found.items() if one.share >= LEAST_FOUND} or found
-        if total := min(1, round(sum(one.share for one in found.values()), 9)):
+        if total := _total_share(list(found.values())):
             original = max(reversed(found), key=lambda one: found[one].share)
-            is_faithful = total == 1 and not any(one.is_edited for one in found.values())
+            is_faithful = _total_share([one for one in found.values() if not one.is_edited]) == 1
             nearest[pool.trial, path] = copy = Copy(pool.trial, path, original, total, is_faithful)
             log.debug("%s: %.0f%% of its runs are in other files", path, 100 * total)
             # Of two versions that resemble each other, one must be left to read.
@@ -145,6 +147,19 @@ def _nearest(
                 continue
         pool.alive[rows] = True
     return nearest
+
+
+def _total_share(found: list[_Found]) -> float:
+    """Where one original holds nearly all runs, those that are also found in another count once."""
+    total, main = sum(one.share for one in found), max(found, key=lambda one: one.share, default=_Found())
+    if main.share >= LEAST_FOUND:
+        total -= sum(float(np.mean(one.is_equal & main.is_equal)) for one in found if one is not main)
+    return min(1, round(total, 9))
+
+
+def _n_runs_left(nearest: dict[tuple[Trial, str], Copy], files: list[tuple[_Pool, str]]) -> int:
+    copied = {file for file, one in nearest.items() if one.found >= LEAST_FOUND}
+    return sum(len(pool.rows[path]) for pool, path in files if (pool.trial, path) not in copied)
 
 
 def _with_runs_of_their_own(nearest: dict[tuple[Trial, str], Copy]) -> list[Copy]:
@@ -310,7 +325,8 @@ def _found_in(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> _Foun
         hashes = fingerprints(sought)
         hits = np.flatnonzero(np.isin(known, hashes) & other.alive)
         found = Counter(hashes.tolist()) & Counter(known[hits].tolist())
-        missed = np.flatnonzero(~np.isin(hashes, known[hits]))
+        is_equal = np.isin(hashes, known[hits])
+        missed = np.flatnonzero(~is_equal)
         if len(hits) and _names_other_models(path, other, hits):
             return _Found()
         alike = _Found()
@@ -320,7 +336,8 @@ def _found_in(pool: _Pool, path: str, other: _Pool, places: np.ndarray) -> _Foun
             taken = hits[ordinals(np.unique(known[hits], return_inverse=True)[1]) < matched]
             free = np.setdiff1d(np.flatnonzero(other.alive), taken, assume_unique=True)
             alike = _alike(sought[missed], partial(_fewest_edits, other.trial, free, places, coding))
-        best = max(best, alike._replace(share=(found.total() + alike.share * len(missed)) / len(own)))
+        if (share := (found.total() + alike.share * len(missed)) / len(own)) > best.share:
+            best = _Found(share, alike.is_edited, is_equal)
         if best.share >= LEAST_FOUND:
             break
     return best

@@ -1,6 +1,7 @@
 """The same answers stored twice count once. Equal answers in runs of their own all count."""
 
 import json
+import random
 from dataclasses import replace
 
 import pytest
@@ -146,3 +147,16 @@ def test_a_small_table_that_repeats_a_quarter_of_its_runs_is_another_version(n_s
     _, tables = loaded({"raw.csv": wide(STUDY.runs), "later.csv": long(STUDY.runs[:n_shared] + runs)})
     assert set(tables.runs["path"]) == {"raw.csv"} | ({"later.csv"} if is_read else set())
     assert tables.files["unread_results"].sum() == (not is_read)
+
+
+def test_tables_that_each_join_one_large_sample_with_a_few_runs_are_the_copies():
+    rng = random.Random(0)
+    people = [{f"Q{n}": rng.randint(1, 5) for n in range(1, 45)} for _ in range(500)]
+    files = by_model(STUDY, long) | {"humans.csv": table(people)}
+    for model, runs in by(STUDY, lambda run: run.model):
+        own = [{f"item{n}": one for n, one in enumerate(run.answers, 1)} for run in runs[:20]]
+        rows = [{f"item{name[1:]}": one for name, one in row.items()} for row in people]
+        files[f"joined/{model}.csv"] = table(rows + own)
+    _, tables = loaded(files)
+    assert differences(STUDY, tables) == []
+    assert set(tables.files["part"][tables.files["path"].str.startswith("joined")]) == {"copy"}
