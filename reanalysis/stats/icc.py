@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from audit.core.errors import Undefined
 from reanalysis.stats.contrasts import totals
 from reanalysis.stats.multiplicity import ALPHA
 
@@ -119,12 +118,3 @@ def intervals(profiles: ArrayLike, cells: ArrayLike, n_cells: int) -> pd.DataFra
         columns = {"cell": found.index, "form": form, "icc": value, "low": low, "high": high}
         frames.append(pd.DataFrame(columns).assign(reason=found["reason"].where(np.isnan(value))))
     return pd.concat(frames).sort_values("cell", kind="stable", ignore_index=True)
-
-
-def with_intervals(table: ArrayLike) -> pd.DataFrame:
-    """One (targets, runs) table's `icc`, `low` and `high`, indexed by FORMS, or else `Undefined`."""
-    profiles = np.asarray(table, dtype=float).T
-    found = intervals(profiles, np.zeros(len(profiles)), 1).set_index("form")
-    if np.isnan(found.at["icc3", "icc"]):
-        raise Undefined(found.at["icc3", "reason"])
-    return found[["icc", "low", "high"]]

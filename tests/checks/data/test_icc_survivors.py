@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from audit.core.tables import conform
-from reanalysis.stats.icc import with_intervals
 from tests.support.faults import (
     LONG,
     answer,
@@ -17,6 +16,7 @@ from tests.support.faults import (
     with_stored,
 )
 from tests.support.miniature import findings, why_not_checked
+from tests.support.reliability import icc3k
 
 RULE = {"icc_threshold": 0.8}
 
@@ -26,14 +26,14 @@ def flat_cell(**labels):
     return [{"event": "low", "answers": sheet(rng, [3] * 5, noise=1)} | labels for _ in range(3)]
 
 
-def pingouins(runs):
-    return with_intervals(np.transpose([list(sums(run["answers"]).values()) for run in runs]))["icc"]["icc3k"]
+def icc_of(runs):
+    return icc3k(np.transpose([list(sums(run["answers"]).values()) for run in runs]))
 
 
 def test_only_the_low_cell_is_reported_with_its_icc_and_files():
     [found] = findings("icc-survivors", of_runs(flat_cell() + study(), LONG, design=RULE))
     assert found.subject == {"model": "m", "event": "low"}
-    assert found.observed == pytest.approx(pingouins(flat_cell()))
+    assert found.observed == pytest.approx(icc_of(flat_cell()))
     assert (found.severity, found.expected) == ("error", ">= 0.8")
     assert [place.path for place in found.locations] == ["run_0.csv", "run_1.csv", "run_2.csv"]
 
@@ -54,7 +54,7 @@ def test_reliable_cells_pass_and_are_drawn():
 def test_a_default_counts_as_the_release_stored_it():
     runs = flat_cell()
     runs[0]["answers"][0] = 0
-    expected = pingouins(runs)
+    expected = icc_of(runs)
     runs[0]["answers"][0] = answer(0, "failed")
     assert findings("icc-survivors", of_runs(runs, LONG, design=RULE))[0].observed == pytest.approx(expected)
 
@@ -62,7 +62,7 @@ def test_a_default_counts_as_the_release_stored_it():
 def test_the_releases_own_scores_come_first():
     release = of_runs(study(events=1), LONG, design=RULE)
     with_stored(release.tables, [sums(run["answers"]) for run in flat_cell()])
-    assert findings("icc-survivors", release)[0].observed == pytest.approx(pingouins(flat_cell()))
+    assert findings("icc-survivors", release)[0].observed == pytest.approx(icc_of(flat_cell()))
 
 
 def test_an_icc_at_the_threshold_is_not_below_it():
@@ -109,7 +109,7 @@ def test_the_icc_can_be_redone_from_the_findings_own_table():
     headings, *rows = found.table
     scores = np.array([row[1:] for row in rows], dtype=float)
     assert (len(headings), len(rows)) == (4, 5)
-    assert with_intervals(scores)["icc"]["icc3k"] == pytest.approx(found.observed)
+    assert icc3k(scores) == pytest.approx(found.observed)
     assert f"{LONG.reversed[-1]} reversed as 6 - x" in found.working
 
 

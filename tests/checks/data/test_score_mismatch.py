@@ -5,7 +5,6 @@ import pytest
 
 from audit.core.instruments.library import builtin
 from checks.merging import merged
-from reanalysis.stats.icc import with_intervals
 from tests.support.faults import (
     LONG,
     answer,
@@ -20,6 +19,7 @@ from tests.support.faults import (
     with_stored,
 )
 from tests.support.miniature import findings, release_of, tables_of, why_not_checked
+from tests.support.reliability import icc3k
 
 
 def storing(score, runs=None, **manifest):
@@ -152,9 +152,7 @@ def test_a_printed_icc_is_recomputed():
     runs, rows = study(noise=2), []
     for event in range(6):
         table = np.transpose([list(sums(run["answers"]).values()) for run in runs[3 * event : 3 * event + 3]])
-        rows.append(
-            {"event": f"e{event}", "numbers": {"ICC3k": f"{with_intervals(table)['icc']['icc3k']:.3f}"}}
-        )
+        rows.append({"event": f"e{event}", "numbers": {"ICC3k": f"{icc3k(table):.3f}"}})
     assert findings("score-mismatch", printing(rows, runs, "icc3k")) == []
     rows[4]["numbers"]["ICC3k"] = "0.123"
     [found] = findings("score-mismatch", printing(rows, runs, "icc3k"))
@@ -166,7 +164,7 @@ def test_an_icc_made_from_rounded_means_is_no_mismatch(places):
     runs, rows = study(noise=2), []
     for event in range(6):
         totals = [list(sums(run["answers"]).values()) for run in runs[3 * event : 3 * event + 3]]
-        icc = with_intervals(np.round(np.transpose(totals) / 12, places))["icc"]["icc3k"]
+        icc = icc3k(np.round(np.transpose(totals) / 12, places))
         rows.append({"event": f"e{event}", "numbers": {"ICC3k": f"{icc:.6f}"}})
     result = outcome("score-mismatch", printing(rows, runs, "icc3k"))
     assert (result.findings, result.examined) == ([], 6)
@@ -176,7 +174,7 @@ def test_an_icc_that_is_one_off_in_its_last_digit_is_a_note():
     runs, rows = study(noise=2), []
     for event in range(6):
         table = np.transpose([list(sums(run["answers"]).values()) for run in runs[3 * event : 3 * event + 3]])
-        cut_off = np.floor(1000 * with_intervals(table)["icc"]["icc3k"]) / 1000
+        cut_off = np.floor(1000 * icc3k(table)) / 1000
         rows.append({"event": f"e{event}", "numbers": {"ICC3k": f"{cut_off:.3f}"}})
     assert {found.severity for found in findings("score-mismatch", printing(rows, runs, "icc3k"))} == {"note"}
 

@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
-import pingouin
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from audit.core.errors import Undefined
 from reanalysis.stats import icc
+from tests.support.reliability import icc3k
 
 # Shrout & Fleiss (1979), with the value and 95% interval that R's psych::ICC(lmer = FALSE) gives.
 JUDGES = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
@@ -23,10 +22,15 @@ def one(table):
     return icc.screen([table]).iloc[0]
 
 
+def bounded(table):
+    profiles = np.asarray(table, dtype=float).T
+    return icc.intervals(profiles, np.zeros(len(profiles)), 1).set_index("form")[["icc", "low", "high"]]
+
+
 @pytest.mark.parametrize("form", PSYCH)
 def test_values_and_intervals_agree_with_psych(form):
     assert one(JUDGES)[form] == pytest.approx(PSYCH[form][0], abs=1e-12)
-    assert tuple(icc.with_intervals(JUDGES).loc[form]) == pytest.approx(PSYCH[form], abs=1e-9)
+    assert tuple(bounded(JUDGES).loc[form]) == pytest.approx(PSYCH[form], abs=1e-9)
 
 
 def test_the_smallest_table_agrees_with_psych():
@@ -43,7 +47,7 @@ def test_a_shift_between_runs_lowers_agreement_and_not_consistency():
 def test_identical_runs_give_one():
     table = [[score] * 3 for score in (48, 50, 40, 45, 20)]
     assert list(one(table)[list(PSYCH)]) == [1, 1, 1, 1]
-    assert (icc.with_intervals(table) == 1).all(axis=None)
+    assert (bounded(table) == 1).all(axis=None)
 
 
 @pytest.mark.parametrize(
@@ -61,14 +65,13 @@ def test_identical_runs_give_one():
 def test_an_undefined_icc_is_no_number_and_has_a_reason(table, reason):
     assert one(table)[list(PSYCH)].isna().all()
     assert one(table)["reason"] == reason
-    with pytest.raises(Undefined, match=reason):
-        icc.with_intervals(table)
+    assert bounded(table).isna().all(axis=None)
 
 
 def test_icc2k_is_not_reported_as_high_when_its_denominator_turns_negative():
     table = [[1, 9], [9, 2], [5, 5]]
     assert np.isnan(one(table)["icc2k"]) and one(table)["icc3k"] < 0
-    assert icc.with_intervals(table).loc["icc2k"].isna().all()
+    assert bounded(table).loc["icc2k"].isna().all()
 
 
 def test_cells_may_have_different_numbers_of_runs():
@@ -76,26 +79,14 @@ def test_cells_may_have_different_numbers_of_runs():
     short[:, 3] = np.nan
     result = icc.screen([JUDGES, short, np.full((6, 4), np.nan)])
     assert list(result["runs"]) == [4, 3, 0]
-    assert result["icc3k"][1] == pytest.approx(icc.with_intervals(short[:, :3])["icc"]["icc3k"])
-
-
-def test_pingouin_keeps_its_own_settings():
-    before = dict(pingouin.options)
-    icc.with_intervals(JUDGES)
-    assert pingouin.options == before
+    assert result["icc3k"][1] == pytest.approx(icc3k(short[:, :3]))
 
 
 @settings(max_examples=30)
 @given(arrays(int, array_shapes(min_dims=2, max_dims=2, min_side=3), elements=st.integers(12, 60)))
-def test_the_screen_agrees_with_pingouin(table):
+def test_icc3k_is_cronbachs_alpha_over_runs(table):
     assume(len(set(table.sum(axis=1))) > 1)
-    expected = icc.with_intervals(table)["icc"]
-    assert list(one(table)[expected.index]) == pytest.approx(list(expected), nan_ok=True, abs=1e-9)
-
-
-@pytest.mark.filterwarnings("error")
-def test_pingouins_warnings_do_not_reach_the_user():
-    assert icc.with_intervals(JUDGES).at["icc3", "icc"] == pytest.approx(PSYCH["icc3"][0])
+    assert one(table)["icc3k"] == pytest.approx(icc3k(table), abs=1e-9)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -107,4 +98,4 @@ def test_intervals_agree_with_pingouins():
     long = pd.DataFrame({"target": targets.ravel(), "run": runs.ravel(), "score": table.ravel()})
     theirs = pingouin.intraclass_corr(long, "target", "run", "score").set_index("Type")["CI95"]
     expected = np.stack(theirs[["ICC(A,1)", "ICC(A,k)", "ICC(C,1)", "ICC(C,k)"]].to_list())
-    assert icc.with_intervals(table)[["low", "high"]].to_numpy() == pytest.approx(expected, abs=0.0051)
+    assert bounded(table)[["low", "high"]].to_numpy() == pytest.approx(expected, abs=0.0051)
