@@ -56,7 +56,10 @@ def _printable(value: object) -> object:
 
 def _prose(text: str) -> Markup:
     """Sentences, in which backticks mark a name. Labels, paths and excerpts are shown exactly instead."""
-    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", str(escape(_printable(text)))))
+    marked = re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", str(escape(_printable(text))))
+    # A browser would break the line after an option's dashes, or within "N = Neuroticism".
+    unbroken = r"(?<!\S)(--[a-z][a-z-]{1,20}|[A-Z] = [A-Z][a-z]{1,20})"
+    return Markup(re.sub(unbroken, r'<span class="tight">\g<0></span>', marked))
 
 
 def _asset(name: str) -> dict[str, Markup]:

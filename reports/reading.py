@@ -90,8 +90,10 @@ def certainty(provenance: Provenance) -> str:
     files: Counter[str] = Counter()
     for group in _of_runs(provenance):
         files[group.origin] += group.files
+    # Findings also rest on result tables, so a guess about those is not passed over.
+    files["guessed"] = sum(g.files for g in provenance.understanding.groups if g.origin == "guessed")
     parts = [
-        f"the layout of {'these files' if len(files) == 1 else counted(files[trust], 'file')} {meaning}"
+        f"the layout of {'the files' if len(+files) == 1 else counted(files[trust], 'file')} {meaning}"
         for trust, meaning in TRUST_MEANINGS.items()
         if files[trust]
     ]

@@ -64,7 +64,7 @@ class Review:
         elif traced := [claim.recomputed for claim in claims if claim.recomputed]:
             compared = f"Its {counted(len(traced), 'table')} could not be fully traced to the data."
         else:
-            compared = "No number was taken from the paper to compare with the data."
+            compared = "No number from the paper was compared with the data."
         if not problems or "differs" in outcomes:
             return compared
         found = counted(problems, "finding concerns", "findings concern")

@@ -58,6 +58,9 @@ class Lanes:
         numbers = [number for point in points if point.defined for number in point.numbers]
         anchors = [0.0] * self._bars + ([] if figure.reference is None else [figure.reference])
         low, high = extent([*numbers, *anchors])
+        if self._bars and min(numbers, default=0) >= 0:
+            # Bars that are all 0 would otherwise suggest that an SD or a count can be negative.
+            low = max(low, 0)
         margin = (high - low) * 0.05
         self._low, self._high = low - (0 if self._bars and low == 0 else margin), high + margin
         self._whole = all(number % 1 == 0 for number in numbers if math.isfinite(number))

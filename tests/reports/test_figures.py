@@ -159,3 +159,8 @@ def test_hostile_labels_stay_text():
 def test_matplotlib_is_imported_only_to_draw():
     program = "import sys, reports.write; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_bars_that_are_all_zero_have_no_negative_axis():
+    labels = texts(tree(drawing("bars", {"label": ["a", "b"], "value": [0.0, 0.0]})))
+    assert "0" in labels and "-1" not in labels
