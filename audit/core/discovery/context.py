@@ -54,6 +54,8 @@ class Family:
     runs_span_files: bool = False
     # The fields that hold each item's wording.
     wording: list[str] = field(default_factory=list)
+    # The fields that hold each item's trait and direction. See `keys.in_rows`.
+    key_fields: dict[str, list[str]] = field(default_factory=dict)
     # The files that went into the family, by their headings or the outline of their tree.
     forms: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
     # A row for each run or number that was tried, with its `path` and the draft's labels.

@@ -234,13 +234,15 @@ class _Walk:
             self._pass_over(one.pattern, list(values), one.keys)
             self._add(spot.below(one.pattern.replace("/", "~1"), one.name, one.captures), one.kind, one.keys)
         grouped = {key for one in sets if len(one.keys) > 6 or "trait" in one.captures for key in one.keys}
-        # A label may stand among the answers' columns.
+        # A label, or a key's signs, may stand among the answers' columns.
         grouped -= {
             key
             for one in sets
             if one.kind == Kind.RATING and not one.name and "trait" not in one.captures
             for key in one.keys
-            if len(key) < 30 and not key[-1:].isdigit() and (kinds[key] == Kind.TEXT or w.label_named(key))
+            if len(key) < 30
+            and not key[-1:].isdigit()
+            and (kinds[key] == Kind.TEXT or w.label_named(key) or set(map(str, values[key])) <= {"1", "-1"})
         }
         for key in [key for key in values if key not in grouped][:_MOST_SINGLE_KEYS]:
             self._add(spot.below(step_for(key), key), kinds[key], [key])

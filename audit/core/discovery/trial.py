@@ -12,6 +12,7 @@ from audit.core.discovery import words as w
 from audit.core.discovery.contents import FEWEST_ITEMS, counts_of, spread
 from audit.core.discovery.context import Context, Family
 from audit.core.discovery.inventory import OPEN_ALL_UP_TO, novel
+from audit.core.discovery.keys.in_rows import KEY_COLUMNS
 from audit.core.discovery.keys.items import Items, in_a_known_order, item_numbers, settle_items, wording
 from audit.core.discovery.keys.scales import Observed, answers_in, best_sheet, observe, options_from_stored
 from audit.core.instruments.instrument import Instrument
@@ -91,7 +92,7 @@ class Trial:
         columns = {
             name: one
             for name, one in records.columns.items()
-            if name != "wording" and (with_replies or name != "reply")
+            if name not in ("wording", *KEY_COLUMNS) and (with_replies or name != "reply")
         }
         copy = replace(records, columns=columns, runs=records.runs.copy(), scores=records.scores.copy())
         return read_part(copy, Members(self.family.group, self.paths, {}), self.instrument)
@@ -114,7 +115,7 @@ def try_out(context: Context, family: Family) -> list[Trial]:
 
 
 def _tried(context: Context, family: Family, paths: list[str]) -> list[Trial]:
-    extra = {"wording": family.wording} if family.wording else {}
+    extra = family.key_fields | ({"wording": family.wording} if family.wording else {})
     records = read_records(context.snapshot, Members(family.group, paths, {}), context.traits, extra)
     if records is None or not len(records.run):
         return []

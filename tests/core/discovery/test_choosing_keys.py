@@ -1,6 +1,8 @@
 """A key is applied only where something speaks for it. All data are synthetic."""
 
+import itertools
 import random
+from collections import Counter
 
 import pytest
 
@@ -35,3 +37,19 @@ def test_a_key_in_code_must_reach_the_last_items(n_items, n_scores):
 def test_a_rare_minus_one_beside_yes_and_no_is_no_option(share, low):
     _, tables = loaded(answers(37, lambda rng: -1 if rng.random() < share else rng.randint(0, 1)))
     assert tables.answers["answer"].min() == low
+
+
+@pytest.mark.parametrize(
+    ("heading", "marks"), [("Agreement", (1, -1)), ("sign", "+-"), ("reversed", (0, 1)), ("page", (1, 2))]
+)
+def test_a_key_beside_the_answers_scores_them_if_it_gives_directions(heading, marks):
+    rng, rows, sums = random.Random(0), [], Counter()
+    for model, run, item in itertools.product(("gpt-4o", "phi-4"), (1, 2, 3), range(1, 14)):
+        answer, trait, is_reversed = rng.randint(1, 5), ("Zeal", "Tact")[item > 6], item % 3 == 0
+        rows.append({"model": model, "run": run, "item": item, "facet": trait, "answer": answer})
+        rows[-1][heading] = marks[is_reversed]
+        sums[trait] += 6 - answer if is_reversed else answer
+    scores = loaded({"answers.csv": table(rows)})[1].scores
+    assert scores.groupby("trait", observed=True)["sum"].sum().to_dict() == (
+        {} if heading == "page" else sums
+    )

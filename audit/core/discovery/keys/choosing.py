@@ -10,6 +10,7 @@ from audit.core.discovery import words as w
 from audit.core.discovery.contents import spread
 from audit.core.discovery.context import Context
 from audit.core.discovery.keys.fit import coherence, reproduced
+from audit.core.discovery.keys.in_rows import key_from
 from audit.core.discovery.keys.items import wording
 from audit.core.discovery.trial import Trial
 from audit.core.instruments.instrument import Instrument
@@ -314,11 +315,16 @@ def _without_key(trial: Trial, context: Context) -> Instrument:
         trial.family.doubt("items", message, "item_names, in the key's order")
     texts = items.texts if items.texts != trial.family.group.item_names else []
     short = [text[:200] for text in texts]
+    traits, reversed_ = key_from(items.key_columns)
+    if traits:
+        trial.family.group.evidence.append("Each item's trait and direction stand beside its answers.")
     return Instrument(
         name=f"{items.count}-items",
         n_items=items.count,
         low=scale.low,
         high=scale.high,
+        traits=traits,
+        reversed=reversed_,
         source=source,
         texts=short,
     )

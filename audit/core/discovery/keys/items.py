@@ -1,7 +1,7 @@
 """Settles which items a family's runs answer, and in what order."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from audit.core.discovery import words as w
 from audit.core.discovery.contents import counts_of, is_sentence, share
 from audit.core.discovery.context import Context
+from audit.core.discovery.keys.in_rows import KEY_COLUMNS
 from audit.core.instruments.library import builtin
 from audit.core.instruments.scale import plain_words
 from audit.core.loaders.coded import Coded, Codes, ordinals
@@ -29,6 +30,8 @@ class Items:
     in_order: bool = True
     # For codes such as `EXT3`, each item's trait and its number within that trait.
     codes: list[tuple[str, int]] = field(default_factory=list)
+    # Each item's value in the columns of a key that stands beside the answers.
+    key_columns: dict[str, list[str]] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=2**14)
@@ -55,7 +58,7 @@ def settle_items(records: Records, group: Group, context: Context) -> Items:
     if names is None:
         lengths = np.bincount(np.bincount(records.run))[1:]
         longest = int(np.flatnonzero(lengths >= 0.2 * lengths.max()).max()) + 1
-        return Items(min(longest, MOST_ITEMS), _texts(records, ordinals(records.run) + 1, longest))
+        return _described(Items(min(longest, MOST_ITEMS)), records, ordinals(records.run) + 1)
     names, group.item_names = names.used(), []
     numbers = item_numbers(names)
     if numbers is not None:
@@ -65,7 +68,7 @@ def settle_items(records: Records, group: Group, context: Context) -> Items:
             is_offset = seen[0] > 1 and (not group.item or seen[0] > 5)
             group.first_item = int(seen[0]) if seen[0] == 0 or is_offset else 1
             count = int(seen[-1]) + 1 - group.first_item
-            return Items(count, _texts(records, names.each(item_finder(group), np.int32, 0), count))
+            return _described(Items(count), records, names.each(item_finder(group), np.int32, 0))
     listed = [text for text in dict.fromkeys(names.levels[code] for code in _by_first_use(names)) if text]
     totals = [text for text in listed if scored_trait(text) or w.says_only(text, _TOTALS)]
     listed = list(
@@ -90,9 +93,8 @@ def settle_items(records: Records, group: Group, context: Context) -> Items:
             else []
         )
         items = Items(len(group.item_names), in_order=not (is_shuffled or is_sorted or codes), codes=codes)
-    items.texts = (
-        _texts(records, names.each(item_finder(group), np.int32, 0), items.count) or group.item_names
-    )
+    items = _described(items, records, names.each(item_finder(group), np.int32, 0))
+    items.texts = items.texts or group.item_names
     return items
 
 
@@ -116,11 +118,19 @@ def in_a_known_order(listed: list[str], context: Context) -> Items | None:
     return None
 
 
-def _texts(records: Records, item: Codes, count: int) -> list[str]:
-    """Each item's wording, where it first comes."""
-    column = records.columns.get("wording", records.columns.get("item"))
-    if column is None or share(counts_of(column), lambda text: is_sentence(text) or " " in text) < 0.5:
-        return []
-    rows = np.flatnonzero((column.codes >= 0) & (item > 0) & (item <= count))
-    found, first = np.unique(item[rows], return_index=True)
-    return list(column.take(rows[first]).texts()) if len(found) == count else []
+def _described(items: Items, records: Records, item: Codes) -> Items:
+    """With each item's wording and key, from the row in which it first comes."""
+
+    def of_each_item(column: Coded) -> list[str]:
+        rows = np.flatnonzero((column.codes >= 0) & (item > 0) & (item <= items.count))
+        found, first = np.unique(item[rows], return_index=True)
+        return list(column.take(rows[first]).texts()) if len(found) == items.count else []
+
+    texts = records.columns.get("wording", records.columns.get("item"))
+    is_worded = texts and share(counts_of(texts), lambda text: is_sentence(text) or " " in text) >= 0.5
+    columns = {name: of_each_item(one) for name, one in records.columns.items() if name in KEY_COLUMNS}
+    return replace(
+        items,
+        texts=of_each_item(texts) if texts and is_worded else [],
+        key_columns=columns if all(columns.values()) else {},
+    )

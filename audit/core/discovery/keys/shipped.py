@@ -17,7 +17,6 @@ from audit.core.loaders.values import item_number, trait_of, truth
 _STATED_SCALE = re.compile(r"(?:from|scale of|between) (\d) (?:to|and) (\d\d?)\b")
 _MARKED_ITEM = re.compile(r"(-?)(\d{1,4})([Rr*]?)")
 _BACKWARDS = {"-1", "-1.0", "-", "−", "r", "rev", "reverse", "reversed", "neg", "negative", "minus"}
-_SAYS_REVERSE = frozenset({"reverse", "reversed", "rev", "inverted", "invert", "negative"})
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ def _item_tables(sample: Sample) -> Iterator[ShippedKey]:
         for item, row in enumerate(order if names else [], 1):
             if name := names[row].strip("+-"):
                 members[trait_of(name) or name].append(item)
-        flags = _reversed_rows(columns[direction], direction.says(_SAYS_REVERSE)) if direction else None
+        flags = reversed_rows(columns[direction], direction.says(w.BACKWARDS)) if direction else None
         coded = (
             one
             for one in columns.values()
@@ -117,7 +116,7 @@ def _item_tables(sample: Sample) -> Iterator[ShippedKey]:
         )
 
 
-def _reversed_rows(marks: list[str], flags_the_reversed: bool) -> list[bool]:
+def reversed_rows(marks: list[str], flags_the_reversed: bool) -> list[bool]:
     marks = [mark.strip().lower() for mark in marks]
     if _BACKWARDS & set(marks):
         return [mark in _BACKWARDS for mark in marks]
@@ -141,7 +140,7 @@ def _listed_key(node: dict[str, Any], path: str, name: str) -> ShippedKey | None
     if not traits:
         return None
     marked = [item for items in traits.values() for item in items]
-    reversed_ = next((_items(child) or [] for key, child in node.items() if w.says(key, _SAYS_REVERSE)), [])
+    reversed_ = next((_items(child) or [] for key, child in node.items() if w.says(key, w.BACKWARDS)), [])
     shift = 1 - min(1, *(item for item, _ in marked))
     texts = next(filter(None, (_texts(child) for key, child in node.items() if w.says(key, w.ITEM))), [])
     size = max(len(texts), *(item + shift for item, _ in [*marked, *reversed_]))
@@ -174,7 +173,7 @@ def _listed_key(node: dict[str, Any], path: str, name: str) -> ShippedKey | None
     return ShippedKey(
         instrument,
         states_scale=bool(stated),
-        states_directions=bool(instrument.reversed) or w.says(" ".join(node), _SAYS_REVERSE),
+        states_directions=bool(instrument.reversed) or w.says(" ".join(node), w.BACKWARDS),
     )
 
 
@@ -193,11 +192,11 @@ def _trait_lists(node: Any, only_known: bool = False) -> dict[str, list[tuple[in
         back = {
             item
             for key, items in lists.items()
-            if w.says(key, _SAYS_REVERSE) or key in ("-", "minus")
+            if w.says(key, w.BACKWARDS) or key in ("-", "minus")
             for item, _ in items or []
         }
         items = [(item, mark or item in back) for items in lists.values() for item, mark in items or []]
-        if items and (trait_of(trait) or (trait and not only_known and not w.says(trait, _SAYS_REVERSE))):
+        if items and (trait_of(trait) or (trait and not only_known and not w.says(trait, w.BACKWARDS))):
             found[trait] = list(dict.fromkeys(items)) if type(entry) is dict else items
     return found if len(found) > only_known else None
 

@@ -10,6 +10,7 @@ from audit.core.discovery.contents import Kind, share, typical
 from audit.core.discovery.context import Family
 from audit.core.discovery.flatten import Field, Sample, literal_words
 from audit.core.discovery.judge import CLOSE, Verdict, sections_left_out, wordings_beside
+from audit.core.discovery.keys.in_rows import key_fields
 from audit.core.discovery.propose.answers import Column, Reading
 from audit.core.instruments.scale import Scale
 from audit.core.loaders.cells import SHEET
@@ -87,6 +88,9 @@ def draft(reading: Reading, verdict: Verdict, paths: list[str]) -> Family:
             _name_repeated_headings(reading, capture, name, group)
     rename_captures(group, names)
     family.wording = [_renamed(pattern, names) for pattern in family.wording]
+    family.key_fields = {
+        name: [_renamed(one, names) for one in some] for name, some in key_fields(reading).items()
+    }
     return family
 
 
