@@ -20,6 +20,8 @@ _TELLING = (3, -99, -999)
 _IDS = syntax.vocabulary("i q id idx index item question qid n num number str key")
 # A loop over these fills only the places that the reply has.
 _FOUND_PARTS = syntax.vocabulary("findall finditer match matches split splitlines line parsed")
+# One answer has no spread, so a gap among these is no unreadable reply.
+_SPREADS = syntax.vocabulary("std sd stdev deviation variance sem uncertainty")
 _MEANS = frozenset({"mean", "fmean", "average", "nanmean"})
 
 
@@ -157,10 +159,11 @@ def _may_be_skipped(value: ast.expr, start: ast.expr) -> bool:
 
 
 def _cause(models: Models, each: Substitution, value: float | str) -> str | None:
-    fills_a_mean = _fills_gaps(each.default) and any(
-        syntax.split(syntax.last_name(u)) & _MEANS for u in each.usual
-    )
-    if fills_a_mean or any(map(_is_mean, each.usual)):
+    gaps_in = {word for usual in each.usual for word in syntax.split(syntax.last_name(usual))}
+    gaps_in = gaps_in if _fills_gaps(each.default) else set()
+    if gaps_in & _SPREADS:
+        return None
+    if gaps_in & _MEANS or any(map(_is_mean, each.usual)):
         named = syntax.words(syntax.statement_of(each.default)) | syntax.own_words(
             syntax.scope_of(each.default)
         )

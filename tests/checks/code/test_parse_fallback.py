@@ -188,6 +188,11 @@ FAULTY = {
 }
 
 INNOCENT = {
+    "the spread of a single answer": """
+        frame["rating"] = pd.to_numeric(frame["response"])
+        summary = frame.groupby("item")["rating"].agg(standard_deviation="std")
+        summary["standard_deviation"] = summary["standard_deviation"].fillna(-1)
+    """,
     "a place in the text": r"""
         import re
         def cut(reply):
