@@ -189,9 +189,12 @@ FAULTY = {
 
 INNOCENT = {
     "the spread of a single answer": """
-        frame["rating"] = pd.to_numeric(frame["response"])
-        summary = frame.groupby("item")["rating"].agg(standard_deviation="std")
-        summary["standard_deviation"] = summary["standard_deviation"].fillna(-1)
+        def summarize(path):
+            frame = pd.read_csv(path)
+            frame["rating"] = pd.to_numeric(frame["rating"], errors="coerce")
+            stats = frame.groupby("item", as_index=False)["rating"].agg(standard_deviation="std")
+            summary = frame[["item"]].merge(stats, on="item", how="left")
+            summary["standard_deviation"] = summary["standard_deviation"].fillna(-1)
     """,
     "a place in the text": r"""
         import re
