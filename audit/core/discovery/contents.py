@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from audit.core.discovery import words as w
+from audit.core.instruments.replies import parse_reply
+from audit.core.instruments.scale import Scale
 from audit.core.loaders.coded import Coded, as_text
 from audit.core.loaders.values import is_blank, number
 
@@ -23,6 +25,7 @@ LOWEST, HIGHEST = -5, 10
 # Of a column's distinct values, only so many are looked at.
 _MOST_VALUES = 40
 _START = 1500
+_REPLY_SCALES = (Scale(1, 5), Scale(1, 7))
 
 
 class Kind(StrEnum):
@@ -92,6 +95,13 @@ def kind_of(text: str) -> Kind:
     if len(start) > 14 and _answers_many_items(start):
         return Kind.SHEET
     return Kind.WORDED if _gives_one_rating(start) else Kind.TEXT
+
+
+def kind_of_reply(text: str) -> Kind:
+    """Slower and surer than `kind_of`: the reply parser also finds a rating that stands among prose."""
+    kind = kind_of(text)
+    is_rated = kind == Kind.TEXT and any(parse_reply(text, one).status == "ok" for one in _REPLY_SCALES)
+    return Kind.WORDED if is_rated else kind
 
 
 def _answers_many_items(text: str) -> bool:

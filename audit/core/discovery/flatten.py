@@ -12,7 +12,16 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from audit.core.discovery import words as w
-from audit.core.discovery.contents import Counts, Kind, counts_of, kind_of, spread, typical, usual_kind
+from audit.core.discovery.contents import (
+    Counts,
+    Kind,
+    counts_of,
+    kind_of,
+    kind_of_reply,
+    spread,
+    typical,
+    usual_kind,
+)
 from audit.core.discovery.inventory import Shape, is_field_name
 from audit.core.discovery.key_sets import KeySet, key_sets
 from audit.core.loaders.cells import SHEET, Cells, Place
@@ -62,8 +71,9 @@ class Field:
     @cached_property
     def _kinds(self) -> Counter[Kind]:
         kinds: Counter[Kind] = Counter()
+        kind = kind_of_reply if self.kind == Kind.TEXT and self.says(w.ANSWER) else kind_of
         for text, size in typical(self.counts).items():
-            kinds[kind_of(text)] += size  # type: ignore[assignment]
+            kinds[kind(text)] += size  # type: ignore[assignment]
         return kinds
 
     def share(self, *kinds: Kind) -> float:

@@ -1,6 +1,8 @@
 """The one place where readings are compared. "These are not answers" is always among them."""
 
 import logging
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from audit.core.discovery import words as w
-from audit.core.discovery.contents import FEWEST_ITEMS, Counts, Kind, kind_of, share, spread
+from audit.core.discovery.agreeing import agree
+from audit.core.discovery.contents import FEWEST_ITEMS, HIGHEST, Counts, Kind, kind_of, share, spread
 from audit.core.discovery.flatten import Field, literal_words
 from audit.core.discovery.keys.scales import best_sheet
 from audit.core.discovery.propose.answers import Column, Reading
@@ -23,6 +26,7 @@ log = logging.getLogger(__name__)
 NOT_ANSWERS = 4.0
 # A runner-up within this of the winner is shown. A file whose best reading loses by less may hold results.
 CLOSE = 1.0
+_ITEM_CODE = re.compile(r"[^\W\d_](?:.{0,11}|[\w.-]{0,48})\d")
 
 WEIGHTS = {
     # About the values.
@@ -118,10 +122,10 @@ def _competes(reading: Reading, winner: Reading) -> bool:
     if w.says(differing, w.ROLES["baseline"] | w.ROLES["treated"] | w.PEOPLE) or w.is_model(differing):
         return False
     if reading.item_from == winner.item_from == "key" and own.kind == other.kind:
-        is_another_questionnaire = (
-            reading.item and winner.item and reading.item.capture != winner.item.capture
-        )
-        return not (is_another_questionnaire or named_in(differing) or len(own.axes) != len(other.axes))
+        has_other_items = reading.item and winner.item and reading.item.capture != winner.item.capture
+        is_another_questionnaire = has_other_items and not agree(own, other)
+        are_named_apart = named_in(literal_words(own.pattern)) != named_in(literal_words(other.pattern))
+        return not (is_another_questionnaire or are_named_apart or len(own.axes) != len(other.axes))
     return True
 
 
@@ -166,11 +170,12 @@ def _about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
         len(counts) > 1
         and any(combine([one, values], len(values)).max() == one.max() == len(counts) - 1 for one in others),
     )
+    is_text = answer.kind in (Kind.WORDED, Kind.TEXT)
     per_item = combine([reading.items, values], len(values)).max(initial=0) + 1
     is_fixed = per_item == len(np.unique(reading.items))
     yield (
         "the values number the items",
-        is_fixed and len(counts) >= 0.8 * per_item and answer.kind != Kind.WORDED,
+        _count_up(answer) or (is_fixed and len(counts) >= 0.8 * per_item and not is_text),
     )
     has_directions = any(w.says(one.name, w.REVERSE) for one in reading.columns)
     yield (
@@ -192,6 +197,14 @@ def _about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
         )
 
 
+def _count_up(answer: Field) -> bool:
+    """Whether the values count up past any scale, as `1. Interested` to `20. Afraid` do."""
+    numbers = answer.cells.values.each(lambda text: item_number(text) or 0, int, 0)
+    steps = np.diff(numbers[numbers > 0])
+    rises = np.count_nonzero(steps == 1) > 0.8 * np.count_nonzero(steps)
+    return bool(rises and (numbers > 0).mean() > 0.8 and numbers.max() > HIGHEST)
+
+
 def _share_of_sheets(counts: Counts) -> float:
     """By the parser that will read them. Some may be refusals, so half count in full."""
     sheets = [best_sheet(text) for text in spread([one for one in counts if kind_of(one) == Kind.SHEET], 4)]
@@ -208,6 +221,23 @@ def sections_left_out(reading: Reading) -> float:
     is_sheet = text.cells.values.each(lambda one: kind_of(one) == Kind.SHEET, bool, False)
     is_sheet[cells.place.positions[ROW][cells.values.codes >= 0]] = False
     return float(is_sheet.mean())
+
+
+def ratings_left_over(reading: Reading, verdict: Verdict) -> list[Field]:
+    """Blocks of ratings in the same record that could be read as answers, and that no winner reads."""
+    parent = reading.answer.parent
+    # With no word of its own, as `q1` beside `q1_raw`, a block records the same answers again.
+    shared = w.FIELD | w.COPY | set(w.words(reading.answer.name))
+    read = {key for one in verdict.winners if one.answer.parent == parent for key in one.answer.keys}
+    blocks = (one.answer for one in verdict.losers if one.score > NOT_ANSWERS and one.item_from == "key")
+    return [
+        one
+        for one in dict.fromkeys(blocks)
+        if one.parent == parent
+        and len(one.keys) >= FEWEST_ITEMS
+        and read.isdisjoint(one.keys)
+        and not shared.issuperset(w.words(one.name))
+    ]
 
 
 def is_measured(answer: Field) -> bool:
@@ -239,7 +269,7 @@ def _is_named_otherwise(answer: Field) -> bool:
     is_own_capture = not answer.is_single and answer.pattern.rpartition("/")[2][:1] != "{"
     words = [word for word in w.words(answer.name) if not (is_own_capture and word in leading)]
     statistics = {word for word in w.STATISTIC if len(word) > 1}
-    if words[:2] == ["p", "value"] or any(
+    if w.words(answer.name)[:2] == ("p", "value") or any(
         word in statistics or word in w.BOOKKEEPING - {"total"} for word in words
     ):
         return True
@@ -306,10 +336,7 @@ def _about_items(reading: Reading) -> Iterator[tuple[str, float]]:
     other -= w.POSITION if item.field and not item.field.is_single else set()
     other |= w.ANSWER - {"assistant"} if item.capture is None else set()
     yield "the items are named as something else", w.says(item.name, other) and not is_named and is_own_name
-    yield (
-        "the items mix several questionnaires",
-        len({_instrument(text) for text in list(levels)[:400]} - {""}) > 1,
-    )
+    yield "the items mix several questionnaires", _mix_questionnaires(levels)
     pairs = runs.items_per_run * runs.n_runs
     yield (
         "an item seldom comes again in another run",
@@ -318,19 +345,22 @@ def _about_items(reading: Reading) -> Iterator[tuple[str, float]]:
 
 
 def _are_item_codes(levels: Counts) -> bool:
-    """Such as `Q12`, or `EXT3` and `AGR3`."""
+    """Such as `Q12`, or `EXT3` and `agreeableness_3`."""
     stems = {text.rstrip("0123456789") for text in levels}
-    are_codes = share(levels, lambda text: len(text) < 14 and text[-1].isdigit() and text[0].isalpha()) > 0.8
-    labels = w.LABEL | w.ROLES["baseline"] | w.ROLES["treated"]
+    labels = w.LABEL | w.POSITION | w.ROLES["baseline"] | w.ROLES["treated"]
+    are_traits = len(stems) > 1 and all(trait_of(stem.strip("_ .-")) for stem in stems)
     are_scales = 1 < len(stems) <= len(levels) / 3 and not any(
         w.says(stem, labels) or w.is_model(stem) for stem in stems
     )
-    return are_codes and (are_scales or share(levels, lambda text: w.says_only(text, w.ITEM)) > 0.8)
+    are_numbered = share(levels, lambda text: w.says_only(text, w.ITEM)) > 0.8
+    return share(levels, _ITEM_CODE.fullmatch) > 0.8 and (are_traits or are_scales or are_numbered)
 
 
-def _instrument(code: str) -> str:
-    keys = named_in(code.rstrip("0123456789")) if len(code) < 20 else []
-    return keys[0].name if keys else ""
+def _mix_questionnaires(levels: Counts) -> bool:
+    """Such as `bfi_1` beside `sd3_1`, or beside a block of codes that name no known questionnaire."""
+    codes = [text for text in list(levels)[:400] if _ITEM_CODE.fullmatch(text)]
+    named = Counter(next((key.name for key in named_in(one.rstrip("0123456789"))), "") for one in codes)
+    return sum(size >= FEWEST_ITEMS for size in named.values()) > 1
 
 
 def _are_labels(item: Column) -> bool:

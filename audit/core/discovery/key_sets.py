@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from audit.core.discovery import words as w
 from audit.core.discovery.contents import Kind
+from audit.core.instruments.library import named_in
 from audit.core.loaders.values import trait_of
 from audit.core.manifest.patterns import literal
 
@@ -81,7 +82,9 @@ def _numbered(kinds: dict[str, Kind], namer: Namer) -> Iterator[KeySet]:
         for before, column, after in zip(frame, numbers, frame[1:], strict=False):
             if len(set(column)) > 1:
                 capture = namer([*column, *([before] if namer(column) in captures else [])])
-                captures[capture] = " ".join(w.words(before)[-2:])
+                # The 3 of `sd3_1` is part of a questionnaire's name.
+                leading = pattern if named_in(pattern) and not w.words(before) else before
+                captures[capture] = " ".join(w.words(leading)[-2:])
             pattern += (f"{{{capture}}}" if len(set(column)) > 1 else column[0]) + literal(after)
         yield KeySet(pattern, keys, _usual(keys, kinds), " ".join(w.words(" ".join(frame))), captures)
 
@@ -120,10 +123,13 @@ def _all_rated(kinds: dict[str, Kind], namer: Namer) -> Iterator[KeySet]:
         # Beside many coded items, columns such as `gender` or `hand` describe the respondent.
         coded = [place for place in own if re.search(r"\d[Rr]?$", keys[place])]
         own = coded if len(coded) > 0.8 * len(own) else own
+        order = list(kinds)
+        block = order[order.index(keys[own[0]]) : order.index(keys[own[-1]]) + 1] if own else []
+        # Among measurements, such as word frequencies, the columns that are mostly 0 look like ratings.
+        if sum(kinds[key] == Kind.NUMBER for key in block) > 2 * len(own):
+            continue
         if len(own) > _LONG_BLOCK:
             # Inside a long block, a column that the sample left blank or refused is an item too.
-            order = list(kinds)
-            block = order[order.index(keys[own[0]]) : order.index(keys[own[-1]]) + 1]
             rated = set(keys)
             keys = block if len(rated) > 0.8 * len(block) else [key for key in block if key in rated]
             asking = {key for key in keys if re.fullmatch(r"(?:order|question)\W?\d+", key)}

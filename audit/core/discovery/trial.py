@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from audit.core.discovery import words as w
-from audit.core.discovery.contents import FEWEST_ITEMS, counts_of, spread
+from audit.core.discovery.contents import FEWEST_ITEMS, counts_of, share, spread
 from audit.core.discovery.context import Context, Family
 from audit.core.discovery.inventory import OPEN_ALL_UP_TO, novel
 from audit.core.discovery.keys.in_rows import KEY_COLUMNS
@@ -25,7 +25,7 @@ from audit.core.loaders.cells import FILE
 from audit.core.loaders.coded import Coded, Codes, combine, firsts, ordinals
 from audit.core.loaders.members import Members
 from audit.core.loaders.records import Records, read_records
-from audit.core.loaders.values import squash
+from audit.core.loaders.values import is_number, squash
 
 _SAMPLED_FILES, _SHEETS_TRIED, _RUNS_WITH_REPLIES = 300, 12, 30
 # With more distinct replies to parse than this, only some runs of each file are tried.
@@ -361,3 +361,6 @@ def _test_replies(trial: Trial) -> None:
         )
         group.reply, group.options = [], list(scale.labels)
         del columns["reply"], trial.with_replies
+        # What is left may be a reply too, which only its prompt's legend can read rightly.
+        if share(counts_of(columns["answer"]), is_number) < 0.5:
+            group.reply, group.answer, columns["reply"] = group.answer, [], columns.pop("answer")

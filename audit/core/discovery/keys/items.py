@@ -18,7 +18,7 @@ from audit.core.loaders.records import Records
 from audit.core.loaders.values import item_number, scored_trait, trait_of
 from audit.core.manifest.groups import Group
 
-_TRAIT_CODE = re.compile(r"([A-Za-z]+)[_ .-]?(\d{1,3})_?[Rr]?")
+_TRAIT_CODE = re.compile(r"([A-Za-z]+(?:[_.-][A-Za-z]+){0,4})[_ .-]?(\d{1,3})_?[Rr]?")
 _TOTALS = w.STATISTICS["sum"] | w.STATISTICS["mean"] | w.STATISTICS["sd"] | {"score"}
 
 

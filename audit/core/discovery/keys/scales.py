@@ -35,6 +35,8 @@ _RARE = 0.004
 # Beside 0 and 1, a -1 that fewer answers than this have marks a failure.
 _FAILED = 0.05
 _MOST_TEXTS = 120
+# A scale on which fewer of the replies can be read is not theirs.
+_LEAST_READ = 0.3
 
 
 @dataclass
@@ -76,18 +78,17 @@ def observe(counts: Counts, legends: list[str], notes: Notes) -> Observed:
     total = sum(texts.values())
     if sum(phrases.values()) > max(0.2 * total, sum(numbers.values())):
         return _worded(texts, phrases)
-    if sum(numbers.values()) < 0.2 * total:
-        common = [
-            text for text, size in counts.most_common(HIGHEST) if size > _RARE * total and len(text) < 40
-        ]
-        return Observed(Scale(1, max(2, len(common)), tuple(common) if len(common) > 1 else ()), texts, True)
-    stated = (
-        scale
-        for scale in sorted(USUAL_SCALES[:4], key=lambda one: -one.high)
-        for text in legends
-        if legend_in(text, scale)
-    )
-    return Observed(next(stated, None) or _spanned(numbers), texts)
+    longest_first = sorted(USUAL_SCALES[:4], key=lambda one: -one.high)
+    stated = next((scale for scale in longest_first for text in legends if legend_in(text, scale)), None)
+    if sum(numbers.values()) >= 0.2 * total:
+        return Observed(stated or _spanned(numbers), texts)
+    # Options that follow a letter or stand among prose are found only by the parser.
+    usual = [Observed(scale, texts, is_worded=True) for scale in ([stated] if stated else USUAL_SCALES[:2])]
+    best = max(usual, key=lambda one: one.share_read_on(one.scale))
+    common = [text for text, size in counts.most_common(HIGHEST) if size > _RARE * total and len(text) < 40]
+    if len(common) < 2 or best.share_read_on(best.scale) > _LEAST_READ:
+        return best
+    return Observed(Scale(1, len(common), tuple(common)), texts, True)
 
 
 def _number_in(text: str) -> float | None:

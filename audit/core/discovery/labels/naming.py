@@ -30,7 +30,7 @@ def name_slots(slots: list[Slot], family: Family, context: Context) -> list[Slot
     """The slots that are kept, each with its `name`."""
     guesses = {slot: _label(slot, family, context) for slot in slots}
 
-    def precedence(slot: Slot) -> tuple[int, bool, bool, bool]:
+    def precedence(slot: Slot) -> tuple[int, bool, bool, bool, bool]:
         guess = guesses[slot]
         rank = _PRECEDENCE.index(guess) if guess in _PRECEDENCE else len(_PRECEDENCE) + (guess is None)
         rank += (
@@ -46,6 +46,7 @@ def name_slots(slots: list[Slot], family: Family, context: Context) -> list[Slot
         return (
             rank,
             not any(w.says(level.lower(), w.AGENT) for level in slot.levels[:50]),
+            guess == "model" and not _share(slot, w.is_model),
             guess == "model" and slot.origin == "path" and not re.search(r"\d", "".join(slot.levels)),
             slot.origin == "path",
         )

@@ -3,13 +3,13 @@
 import re
 
 import numpy as np
-import pandas as pd
 
 from audit.core.discovery import words as w
+from audit.core.discovery.agreeing import agree
 from audit.core.discovery.contents import Kind, share, typical
 from audit.core.discovery.context import Family
 from audit.core.discovery.flatten import Field, Sample, literal_words
-from audit.core.discovery.judge import CLOSE, Verdict, sections_left_out, wordings_beside
+from audit.core.discovery.judge import CLOSE, Verdict, ratings_left_over, sections_left_out, wordings_beside
 from audit.core.discovery.keys.in_rows import key_fields
 from audit.core.discovery.propose.answers import Column, Reading
 from audit.core.instruments.scale import Scale
@@ -61,6 +61,10 @@ def draft(reading: Reading, verdict: Verdict, paths: list[str]) -> Family:
     companions = _set_answer_fields(reading, family)
     _set_labels(reading, family, companions)
     _set_prompts(reading, group)
+    for field in ratings_left_over(reading, verdict):
+        if field not in companions and not agree(field, answer):
+            headings = re.sub(r"\{\w+\}", "*", field.pattern)
+            family.doubt("answers", f"The ratings in `{headings}` were not read.", "a group that reads them")
     family.wording = [one.field.pattern for one in wordings_beside(reading)[:1] if one.field]
     family.wording = group.prompt[-1:] if group.all_items else family.wording
     rival = next(
@@ -130,11 +134,13 @@ def _set_answer_fields(reading: Reading, family: Family) -> list[Field]:
     numeric = [
         one for one in alike if one.share(Kind.RATING) > 0.9 and one is not answer and len(one.counts) > 1
     ]
-    stored = (
-        answer
-        if answer.kind != Kind.WORDED or not numeric
-        else max(numeric, key=lambda one: one.says(w.STORED))
-    )
+    is_text = answer.kind in (Kind.WORDED, Kind.TEXT)
+    stored = max(numeric, key=lambda one: one.says(w.STORED)) if is_text and numeric else answer
+    said = [one for one in alike if one.says(w.REPLY) and one.share(Kind.WORDED, Kind.RATING) > 0.3]
+    if stored in said and is_text and len(said) > 1 and not any(one.says(w.STORED) for one in alike):
+        # Of two records of one reply, the longer may repeat its prompt.
+        group.reply.append(min(said, key=lambda one: (_length(one), not one.says(w.COPY))).pattern)
+        return [answer, *others]
     replies = [
         one
         for one in (answer, *others)
@@ -142,7 +148,7 @@ def _set_answer_fields(reading: Reading, family: Family) -> list[Field]:
         and (one.share(Kind.SHEET) > 0.5 or (one in alike and one.share(Kind.WORDED, Kind.RATING) > 0.5))
     ]
     replies.sort(key=lambda one: (not one.says(w.REPLY), -one.share(Kind.WORDED)))
-    reply = next((one for one in replies if one.kind != Kind.RATING or _agree(one, stored)), None)
+    reply = next((one for one in replies if one.kind != Kind.RATING or agree(one, stored) is not False), None)
     if reply and reply.kind == Kind.RATING == stored.kind:
         if stored.says(w.REPLY) and not reply.says(w.REPLY):
             stored, reply = reply, stored
@@ -153,10 +159,14 @@ def _set_answer_fields(reading: Reading, family: Family) -> list[Field]:
     (group.reply if is_said and reply is None else group.answer).append(stored.pattern)
     group.reply += [reply.pattern] if reply else []
     for other in numeric:
-        if other not in (stored, reply) and other.says(w.STORED) and not _agree(other, stored):
+        if other not in (stored, reply) and other.says(w.STORED) and agree(other, stored) is False:
             message = f"`{stored.name}` and `{other.name}` both hold ratings, and disagree."
             family.doubt("answers", message, f'answer = "{stored.pattern}"')
     return [answer, *others]
+
+
+def _length(field: Field) -> int:
+    return sum(len(text) * size for text, size in field.counts.items())
 
 
 def _is_same_run(one: Field, answer: Field) -> bool:
@@ -165,20 +175,6 @@ def _is_same_run(one: Field, answer: Field) -> bool:
         set(w.words(literal_words(one.pattern))) ^ set(w.words(literal_words(answer.pattern)))
     )
     return not (w.says(differing, w.ROLES["baseline"] | w.PEOPLE) or w.is_model(differing))
-
-
-def _agree(one: Field, other: Field) -> bool:
-    """Whether two numeric fields are equal, but for a shift or for items that one of them has reversed."""
-    place = other.cells.place
-    first, second = (each.cells.at(place).each(number, float, np.nan) for each in (one, other))
-    both = np.isfinite(first + second)
-    if not both.any():
-        return True
-    shift, total = (pd.Series(values[both]) for values in (first - second, first + second))
-    is_shifted = shift == shift.mode()[0]
-    return bool(
-        is_shifted.mean() > 0.9 or (is_shifted | (total == total[~is_shifted].mode()[0])).mean() > 0.93
-    )
 
 
 def _set_labels(reading: Reading, family: Family, companions: list[Field]) -> None:

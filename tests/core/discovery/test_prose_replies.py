@@ -1,0 +1,67 @@
+"""Synthetic runs that hold only what the model said, with no number stored beside it."""
+
+import json
+import random
+
+import pytest
+
+from audit.core.instruments.library import builtin
+from tests.support.invented import table
+from tests.support.loading import loaded
+
+TEXTS = builtin()["ipip-neo-60"].texts
+OPTIONS = [
+    "Very Inaccurate",
+    "Moderately Inaccurate",
+    "Neither Accurate Nor Inaccurate",
+    "Moderately Accurate",
+    "Very Accurate",
+]
+GIVEN = random.Random(0).choices(range(1, 6), k=len(TEXTS))
+# The first letter is the highest option, so only the legend gives a letter's value.
+LETTERS = "Options:\n" + "\n".join(
+    f"({mark}). {text}" for mark, text in zip("ABCDE", OPTIONS[::-1], strict=True)
+)
+NUMBERS = "Rate each statement.\n" + "\n".join(f"{n} = {text}" for n, text in enumerate(OPTIONS, 1))
+
+
+def lettered(answer):
+    return f"({'EDCBA'[answer - 1]}). {OPTIONS[answer - 1]}"
+
+
+def one_run(legend, reply, echoes=False):
+    records = [
+        {"text": text, "processed_response": reply(text, answer)}
+        | ({"response": f"{legend}\n{text}\n{reply(text, answer)}"} if echoes else {})
+        for text, answer in zip(TEXTS, GIVEN, strict=True)
+    ]
+    return {"llama-2-7b/run.json": json.dumps({"user_prompt": legend, "responses": records})}
+
+
+@pytest.mark.parametrize("echoes", [False, True])
+@pytest.mark.parametrize(
+    ("legend", "reply"),
+    [
+        (LETTERS, lambda _, answer: lettered(answer)),
+        (LETTERS, lambda _, answer: f"<s> \n{lettered(answer)}</s>"),
+        (LETTERS, lambda text, answer: f'For "{text}", I would describe myself as {lettered(answer)}.'),
+        (NUMBERS, lambda _, answer: f"Sure, I can do that! Here is what I think of it:\n\n{answer}"),
+        (NUMBERS, lambda text, answer: f"Happy to help with this one.\n{text} - {answer}/5\nThat is all."),
+    ],
+)
+def test_a_single_run_of_replies_is_read(legend, reply, echoes):
+    _, tables = loaded(one_run(legend, reply, echoes))
+    assert tables.answers["answer"].tolist() == GIVEN
+
+
+def test_replies_that_rate_nothing_are_no_answers():
+    _, tables = loaded(one_run(NUMBERS, lambda text, _: f"That reminds me of a story about this: {text}"))
+    assert tables.answers.empty
+
+
+def test_replies_to_logged_prompts_are_a_models_though_it_has_no_name():
+    files = one_run(NUMBERS, lambda _, answer: str(answer))
+    rows = ({"model": "gpt-4o", "item": text, "answer": 1 + n % 5} for n, text in enumerate(TEXTS))
+    manifest, tables = loaded({"later.json": files["llama-2-7b/run.json"], "first.csv": table(rows)})
+    assert tables.answers[tables.answers["path"] == "later.json"]["answer"].tolist() == GIVEN
+    assert "model" in [doubt.about for group in manifest.groups for doubt in group.doubts]
