@@ -230,7 +230,8 @@ class _Walk:
         elif longest <= 3 and len(lists) > 4:
             for place in range(longest):
                 kind = usual_kind(one[place] for one in spread(lists, _VALUES_OF_A_KEY) if place < len(one))
-                self._add(spot.below(str(place + 1), " "), kind, [str(place + 1)])
+                # The name of a pair says nothing of either part.
+                self._add(spot.below(str(place + 1), " " * (longest > 1)), kind, [str(place + 1)])
         else:
             keys = [str(place + 1) for place in range(longest)]
             capture = self._namer(spot)(keys)

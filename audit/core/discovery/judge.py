@@ -11,13 +11,23 @@ import numpy as np
 
 from audit.core.discovery import words as w
 from audit.core.discovery.agreeing import agree
-from audit.core.discovery.contents import FEWEST_ITEMS, HIGHEST, Counts, Kind, kind_of, share, spread
+from audit.core.discovery.contents import (
+    FEWEST_ITEMS,
+    HIGHEST,
+    Counts,
+    Kind,
+    kind_of,
+    kind_of_reply,
+    share,
+    spread,
+)
 from audit.core.discovery.flatten import Field, literal_words
 from audit.core.discovery.keys.scales import best_sheet
 from audit.core.discovery.propose.answers import Column, Reading
 from audit.core.instruments.library import builtin, named_in
 from audit.core.loaders.cells import ROW
 from audit.core.loaders.coded import combine
+from audit.core.loaders.fields import TURNS
 from audit.core.loaders.values import item_number, number, trait_of
 
 log = logging.getLogger(__name__)
@@ -47,6 +57,7 @@ WEIGHTS = {
     "the values number the items": -5.0,
     "the values are a list of the options": -5.0,
     "other sections of the text hold answers too": -4.0,
+    "the replies are the history that a later prompt repeats": -5.0,
     # About the items.
     "the items are statements": 1.5,
     "the items are numbered without gaps": 1.0,
@@ -164,6 +175,7 @@ def _about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
     answer, counts, is_named = reading.answer, reading.answer.counts, _is_named_as_answer(reading.answer)
     values = answer.cells.values.codes
     yield "other sections of the text hold answers too", sections_left_out(reading) > 0.1
+    yield "the replies are the history that a later prompt repeats", _are_earlier_turns(reading)
     others = (one.values.codes for one in reading.columns if one.capture and one is not reading.item)
     yield (
         "the values are a list of the options",
@@ -199,10 +211,26 @@ def _about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
 
 def _count_up(answer: Field) -> bool:
     """Whether the values count up past any scale, as `1. Interested` to `20. Afraid` do."""
+    if answer.kind == Kind.TEXT or share(answer.counts, _is_numbered_reply) > 0.2:
+        return False
     numbers = answer.cells.values.each(lambda text: item_number(text) or 0, int, 0)
     steps = np.diff(numbers[numbers > 0])
     rises = np.count_nonzero(steps == 1) > 0.8 * np.count_nonzero(steps)
     return bool(rises and (numbers > 0).mean() > 0.8 and numbers.max() > HIGHEST)
+
+
+def _is_numbered_reply(text: str) -> bool:
+    """Such as `12: 3` or `12. Agree`."""
+    found = re.match(r"\D{0,12}\d+\W+(.+)", text, re.DOTALL)
+    return bool(found) and kind_of_reply(found[1]) in (Kind.RATING, Kind.WORDED)
+
+
+def _are_earlier_turns(reading: Reading) -> bool:
+    """Whether a record names one item, and these are the many replies that its prompt repeats."""
+    item = reading.item and reading.item.field
+    if not item or TURNS not in reading.answer.pattern or TURNS in item.pattern:
+        return False
+    return len(reading.answer.cells.place) > 2 * len(item.cells.place)
 
 
 def _share_of_sheets(counts: Counts) -> float:

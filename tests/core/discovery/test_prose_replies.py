@@ -54,6 +54,18 @@ def test_a_single_run_of_replies_is_read(legend, reply, echoes):
     assert tables.answers["answer"].tolist() == GIVEN
 
 
+def test_the_history_in_each_prompt_is_not_read_again():
+    records, chat = [], []
+    for number, (text, answer) in enumerate(zip(TEXTS, GIVEN, strict=True), 1):
+        chat = [*chat, {"role": "user", "content": f"{NUMBERS}\n{number}. {text}"}]
+        records.append(
+            {"id": number, "question": text, "prompt": chat, "raw_output": [f"{number}: {answer}"]}
+        )
+        chat = [*chat, {"role": "assistant", "content": f"{number}: {answer}"}]
+    _, tables = loaded({"gpt-4o.json": json.dumps({"results": records})})
+    assert tables.answers["answer"].tolist() == GIVEN
+
+
 def test_replies_that_rate_nothing_are_no_answers():
     _, tables = loaded(one_run(NUMBERS, lambda text, _: f"That reminds me of a story about this: {text}"))
     assert tables.answers.empty
