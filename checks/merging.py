@@ -14,10 +14,11 @@ from checks.registry import all_checks
 
 # Errors and warnings about data or a paper have their own figures, so this many of one cause stay apart.
 MOST_APART = 3
+_SETTING_MARKERS = ("parse-fallback", "swallowed-errors")
 
 
 def summarise(report: Report) -> None:
-    report.findings = _with_packages_folded(merged(report.findings))
+    report.findings = _with_markers_folded(_with_packages_folded(merged(report.findings)))
     report.checklist = checklist(report.checks, report.findings)
 
 
@@ -37,10 +38,30 @@ def _with_packages_folded(findings: list[Finding]) -> list[Finding]:
     if whole is None:
         return findings
     packages = [each for each in findings if each.check == "undeclared-imports" and is_on_checklist(each)]
-    packages = [each for each in packages if each.waiver == whole.waiver]
-    if packages:
-        whole.parts = [whole.model_copy(), *places(packages)]
-    return [each for each in findings if each not in packages]
+    return _folded(findings, whole, packages)
+
+
+def _with_markers_folded(findings: list[Finding]) -> list[Finding]:
+    """A marker of failure that the scoring leaves out is one cause, in both the data and the code."""
+    for whole in [each for each in findings if each.check == "answer-validity" and each.severity == "note"]:
+        stored = {part.subject["stored"] for part in places([whole]) if "stored" in part.subject}
+        in_code = [
+            each
+            for each in findings
+            if each.check in _SETTING_MARKERS
+            and each.severity == "note"
+            and each.subject.get("value") in stored
+        ]
+        findings = _folded(findings, whole, in_code)
+    return findings
+
+
+def _folded(findings: list[Finding], whole: Finding, others: list[Finding]) -> list[Finding]:
+    """With the others as parts of the whole, whose words stay as they are."""
+    others = [each for each in others if each.waiver == whole.waiver]
+    if others:
+        whole.parts = places([whole.model_copy(), *others])
+    return [each for each in findings if each not in others]
 
 
 def _are_many(same: list[Finding]) -> bool:

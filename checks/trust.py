@@ -9,7 +9,7 @@ from audit.core.release import Release
 from audit.core.report_data.findings import Finding
 
 _OFF_SCALE = "answer-validity"
-_OF_THE_DESIGN = ("run-counts", "design-coverage")
+_OF_THE_DESIGN = ("run-counts", "design-coverage", "shared-baseline")
 
 
 def by_trust(release: Release, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:

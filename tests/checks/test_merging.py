@@ -1,6 +1,9 @@
+import pytest
+
+from audit.core.report_data.findings import places
 from checks.running import run_checks
 from checks.waivers import Waiver
-from tests.support.miniature import findings, release_of
+from tests.support.miniature import findings, release_of, tables_of
 
 FAULT = "def parse(reply):\n    return int(reply) if reply.isdigit() else 3\n"
 RELEASE = release_of({"a.py": FAULT, "b.py": FAULT, "c.py": FAULT, "README.md": "Run `python a.py`."})
@@ -61,3 +64,19 @@ def test_with_no_dependency_file_one_finding_stands_for_every_package():
     [found] = checked.findings
     assert (found.cause, len(found.parts)) == ("No dependency file", 3)
     assert checked.reported[0].outcome == "reproduced"
+
+
+@pytest.mark.parametrize(
+    ("scoring", "checks"),
+    [
+        ("kept = [rating for rating in ratings if rating != -1]", ["answer-validity"]),
+        ("kept = ratings", ["answer-validity", "parse-fallback"]),
+    ],
+)
+def test_a_marker_that_scoring_leaves_out_is_one_finding(scoring, checks):
+    marked = {"stored": -1, "answer": None, "status": "sentinel"}
+    tables = tables_of([{"answers": [marked, *[4] * 9]}, {"answers": [2] * 10}])
+    code = {"ask.py": FAULT.replace("else 3", "else -1"), "score.py": f"def mean(ratings):\n    {scoring}\n"}
+    checked = report(release_of(code, tables), ["answer-validity", "parse-fallback"])
+    assert sorted(found.check for found in checked.findings) == checks
+    assert sorted(part.check for part in places(checked.findings)) == ["answer-validity", "parse-fallback"]

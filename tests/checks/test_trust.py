@@ -130,3 +130,18 @@ def test_prose_that_fits_no_guessed_option_is_left_out_and_counted():
     guessed = outcome("answer-validity", of_runs(runs, groups=[{"name": "runs", "origin": "guessed"}]))
     assert (guessed.findings, guessed.left_out) == ([], ["1 reply in which no guessed option was found"])
     assert len(findings("answer-validity", of_runs(runs))) == 1
+
+
+@pytest.mark.parametrize(("own_names", "severity"), [(False, "warning"), (True, "note")])
+def test_a_baseline_is_not_called_shared_where_the_conditions_are_unsure(own_names, severity):
+    runs = [
+        {"model": model, "answers": STEADY, "role": role, "condition": first, "condition_2": second}
+        for model in ("a", "b")
+        for role, first, second in [
+            ("baseline", None, None),
+            *(("treated", model * own_names + name, other) for name in "xy" for other in "pq"),
+        ]
+    ]
+    labels = {name: name for name in ("condition", "condition_2")}
+    release = of_runs(runs, groups=[{"name": "runs", "origin": "corroborated", "labels": labels}])
+    assert [one.severity for one in findings("shared-baseline", release)] == [severity]

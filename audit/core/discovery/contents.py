@@ -97,6 +97,7 @@ def kind_of(text: str) -> Kind:
     return Kind.WORDED if _gives_one_rating(start) else Kind.TEXT
 
 
+@lru_cache(maxsize=2**12)
 def kind_of_reply(text: str) -> Kind:
     """Slower and surer than `kind_of`: the reply parser also finds a rating that stands among prose."""
     kind = kind_of(text)

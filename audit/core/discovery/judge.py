@@ -211,12 +211,14 @@ def _about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
 
 def _count_up(answer: Field) -> bool:
     """Whether the values count up past any scale, as `1. Interested` to `20. Afraid` do."""
-    if answer.kind == Kind.TEXT or share(answer.counts, _is_numbered_reply) > 0.2:
+    if answer.kind == Kind.TEXT or len(answer.counts) <= HIGHEST:
+        return False
+    if share(answer.counts, lambda text: item_number(text) and not _is_numbered_reply(text)) < 0.8:
         return False
     numbers = answer.cells.values.each(lambda text: item_number(text) or 0, int, 0)
     steps = np.diff(numbers[numbers > 0])
     rises = np.count_nonzero(steps == 1) > 0.8 * np.count_nonzero(steps)
-    return bool(rises and (numbers > 0).mean() > 0.8 and numbers.max() > HIGHEST)
+    return bool(rises and numbers.max() > HIGHEST)
 
 
 def _is_numbered_reply(text: str) -> bool:
