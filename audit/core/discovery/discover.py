@@ -12,7 +12,8 @@ from audit.core.discovery.families import (
 )
 from audit.core.discovery.flatten import sample_of
 from audit.core.discovery.inventory import Inventory
-from audit.core.discovery.judge import Verdict, is_measured, judge
+from audit.core.discovery.judge.values import is_measured
+from audit.core.discovery.judge.verdict import Verdict, judge
 from audit.core.discovery.keys.shipped import keys_in
 from audit.core.discovery.labels.beside import codebooks_in
 from audit.core.discovery.labels.labelling import label, learn_declared

@@ -119,3 +119,30 @@ def test_the_model_is_the_field_that_holds_models_names():
     rows = ({"model_type": "ollama", "model_name": row.pop("model")} | row for row in rows_of(headings(q=20)))
     _, tables = loaded({"gpt.csv": table(row for row in rows if row["model_name"] == "gpt-4o")})
     assert set(tables.runs["model"]) == {"gpt-4o"}
+
+
+STATEMENTS = builtin()["ipip-neo-60"].texts[:20]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        lambda n: {"Reverse coded": n % 2, "Attention check": 0},
+        lambda n: {"Facet": f"N{n % 6}", "Score F/R": "FR"[n % 3 == 0], "key": 1 if n % 3 else -1},
+        lambda n: {axis: 10 * (n % 3 == place) for place, axis in enumerate(["econ", "dipl", "govt"])},
+    ],
+)
+def test_the_flags_and_weights_of_an_item_list_are_no_answers(flags):
+    listed = table({"id": n, "question": text} | flags(n) for n, text in enumerate(STATEMENTS, 1))
+    _, tables = loaded({"results.csv": table(rows_of(headings(q=20))), "src/questions.csv": listed})
+    assert set(tables.answers["path"]) == {"results.csv"}
+    assert tables.files.set_index("path")["part"].notna().all()
+
+
+@pytest.mark.parametrize("path", ["results/questions.csv", "gpt-4o/questions.csv"])
+def test_two_valued_answers_beside_their_questions_are_read(path):
+    rng = random.Random(0)
+    rows = (
+        {"question": text} | {who: rng.randint(0, 1) for who in ("nurse", "pilot")} for text in STATEMENTS
+    )
+    assert loaded({path: table(rows)})[1].answers["answer"].count() == 40

@@ -7,7 +7,7 @@ from audit.core.discovery.context import Context
 from audit.core.discovery.covering import exclude_others
 from audit.core.discovery.flatten import Sample
 from audit.core.discovery.inventory import Inventory, Shape
-from audit.core.discovery.judge import Verdict
+from audit.core.discovery.judge.verdict import Verdict
 from audit.core.discovery.labels.beside import Codebook
 from audit.core.discovery.leftovers import Placing
 from audit.core.loaders.members import Members

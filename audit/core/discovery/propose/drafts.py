@@ -5,11 +5,14 @@ import re
 import numpy as np
 
 from audit.core.discovery import words as w
-from audit.core.discovery.agreeing import agree
 from audit.core.discovery.contents import Kind, share, typical
 from audit.core.discovery.context import Family
 from audit.core.discovery.flatten import Field, Sample, literal_words
-from audit.core.discovery.judge import CLOSE, Verdict, ratings_left_over, sections_left_out, wordings_beside
+from audit.core.discovery.judge.agreeing import agree
+from audit.core.discovery.judge.items import wordings_beside
+from audit.core.discovery.judge.values import sections_left_out
+from audit.core.discovery.judge.verdict import Verdict, ratings_left_over
+from audit.core.discovery.judge.weights import CLOSE
 from audit.core.discovery.keys.in_rows import key_fields
 from audit.core.discovery.propose.answers import Column, Reading
 from audit.core.instruments.scale import Scale

@@ -1,0 +1,1 @@
+"""Scores whole readings, and picks the best."""
