@@ -83,7 +83,10 @@ def find_copies(trials: list[Trial], snapshot: Snapshot) -> tuple[list[Copy], di
     if shorter := {one.original for one in _with_runs_of_their_own(nearest)}:
         turned = _nearest(sorted(files, key=lambda file: file[0].trial not in shorter), places, suspects)
         adds_few_runs = LEAST_FOUND * _n_runs_left(turned, files) <= _n_runs_left(nearest, files)
-        if adds_few_runs and len(_with_runs_of_their_own(turned)) < len(_with_runs_of_their_own(nearest)):
+        is_better = len(_with_runs_of_their_own(turned)) < len(_with_runs_of_their_own(nearest))
+        # A layout gives way only as a whole: some of its files alone would still be read.
+        is_whole = not _n_runs_left(turned, [file for file in files if file[0].trial in shorter])
+        if adds_few_runs and is_better and is_whole:
             nearest = turned
     copies, odd = [], dict[Trial, list[str]]()
     for pool in pools:

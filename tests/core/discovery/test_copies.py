@@ -141,6 +141,14 @@ def test_a_cleaned_table_that_dropped_a_run_is_the_copy(is_like_the_next):
     assert tables.files.set_index("path")["part"].to_dict() == {"raw.csv": "answers", "tidy.csv": "copy"}
 
 
+def test_a_raw_table_of_some_of_the_runs_is_not_counted_again():
+    some = [run for run in STUDY.runs if run.event][:20]
+    extra = replace(some[0], repeat=9, answers=some[0].answers[::-1])
+    _, tables = loaded(by_run(STUDY) | {"log.csv": long([*some, extra])})
+    assert differences(STUDY, tables) == []
+    assert tables.files.set_index("path")["unread_results"]["log.csv"]
+
+
 @pytest.mark.parametrize(("n_shared", "is_read"), [(0, True), (6, False)])
 def test_a_small_table_that_repeats_a_quarter_of_its_runs_is_another_version(n_shared, is_read):
     runs = [replace(run, answers=run.answers[::-1]) for run in STUDY.runs[n_shared:24]]
