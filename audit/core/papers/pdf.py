@@ -38,7 +38,13 @@ def read_pdf(path: str, data: bytes) -> Document:
     for number, words in enumerate(pages, 1):
         place, lines = Place(path, page=number), lines_of(_without_line_numbers(words))
         document.passages.append(Passage(place, _running_text(lines)))
-        for table in tables_on(lines, place):
+        tables, rows_left_out = tables_on(lines, place)
+        if rows_left_out:
+            rows = counted(rows_left_out, "row")
+            document.gaps.append(
+                f"{rows} of figures on page {number} of {path} belong to no table that was read"
+            )
+        for table in tables:
             if layout_of(table):
                 document.tables.append(table)
             else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from audit.core.papers.document import MAX_COLUMNS, Grid, Place
 from audit.core.papers.pdf_lines import Line, Word
@@ -18,10 +19,18 @@ _CAPTION_LINES, _HEADER_LINES, _BETWEEN_ROWS = 12, 4, 3
 _ROW_STEP = 4.8
 # A line with a longer cell is prose.
 _LONGEST_CELL = 60
+# Fewer rows with no caption may be an equation or a legend.
+_FEWEST_ROWS = 3
 
 
-def tables_on(lines: list[Line], place: Place) -> Iterator[Grid]:
-    """One for each caption. It has no rows where no figures were found beside the caption."""
+class PageTables(NamedTuple):
+    # One for each caption. It has no rows where no figures were found beside the caption.
+    tables: list[Grid]
+    # How many labelled rows of figures belong to no caption, as where a table runs on from the page before.
+    rows_left_out: int
+
+
+def tables_on(lines: list[Line], place: Place) -> PageTables:
     # A running head with its page number looks like one row.
     bodies = [body for body in _bodies(lines) if body != range(1)]
     captions = [
@@ -35,18 +44,25 @@ def tables_on(lines: list[Line], place: Place) -> Iterator[Grid]:
         index: next((body for body in bodies if 0 <= index - body.stop <= 2), None) for index in captions
     }
     sides = sorted([below, above], key=lambda side: -sum(body is not None for body in side.values()))
+    tables = []
     for index in captions:
         body = next((side[index] for side in sides if side[index] in bodies), None)
         caption = " ".join(line.text for line in lines[index : _caption_end(lines, index)]).replace(
             "\xad ", ""
         )
         if body is None:
-            yield Grid(place, caption, [])
+            tables.append(Grid(place, caption, []))
             continue
         bodies.remove(body)
-        yield _grid(
-            lines, body, _caption_end(lines, index) if index < body.start else 0, Grid(place, caption, [])
-        )
+        floor = _caption_end(lines, index) if index < body.start else 0
+        tables.append(_grid(lines, body, floor, Grid(place, caption, [])))
+    left_out = (sum(_is_labelled_row(lines[index]) for index in body) for body in bodies)
+    return PageTables(tables, sum(size for size in left_out if size >= _FEWEST_ROWS))
+
+
+def _is_labelled_row(line: Line) -> bool:
+    """The ticks of a chart's axis are figures with no label."""
+    return _is_row(line) and len(line.cells) > 2 and not figure_in(line.cells[0].text)
 
 
 def _opens_a_block(lines: list[Line], index: int) -> bool:

@@ -199,3 +199,24 @@ def test_any_text_gives_claims_that_can_be_written_and_read_back(text):
     tabular = f"\\begin{{tabular}}{{ll}} a & b \\\\ c & 1.5 \\\\ {text} \\\\ d & 2.5 \\end{{tabular}}"
     manifest = read({"README.md": f"{text}\n\n{MARKDOWN}{text}", "a.tex": latex(tabular)}).manifest
     assert parse_manifest(to_toml(manifest), "manifest.toml") == manifest
+
+
+@pytest.mark.parametrize(
+    ("next_page", "gaps"),
+    [
+        (
+            [[model, "3.10", "2.20"] for model in ("phi-4", "gemma-2", "qwen-2")],
+            ["3 rows of figures on page 2 of paper.pdf belong to no table that was read"],
+        ),
+        ([["0.0", "0.5", "1.0"]] * 3, []),
+    ],
+    ids=["a table runs on", "a chart's ticks"],
+)
+def test_rows_of_figures_with_no_caption_are_listed(next_page, gaps):
+    first = [
+        "Table 1: Mean scores",
+        ["Model", "Openness", "Warmth"],
+        ["gpt-4o", "3.40", "2.10"],
+        ["claude", "3.90", "2.60"],
+    ]
+    assert pdf.read_pdf("paper.pdf", pdf_of(first, next_page)).gaps == gaps
