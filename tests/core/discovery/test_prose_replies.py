@@ -66,6 +66,12 @@ def test_the_history_in_each_prompt_is_not_read_again():
     assert tables.answers["answer"].tolist() == GIVEN
 
 
+def test_one_reply_to_a_whole_questionnaire_is_read():
+    sheet = "\n".join(f"{number}. {answer}" for number, answer in enumerate(GIVEN, 1))
+    _, tables = loaded({"gpt-4o.json": json.dumps({"persona": "a nurse", "text": sheet})})
+    assert tables.answers["answer"].tolist() == GIVEN
+
+
 def test_replies_that_rate_nothing_are_no_answers():
     _, tables = loaded(one_run(NUMBERS, lambda text, _: f"That reminds me of a story about this: {text}"))
     assert tables.answers.empty

@@ -45,7 +45,7 @@ def about_values(answer: Field, reading: Reading) -> Iterator[tuple[str, float]]
         _is_named_otherwise(answer) or (rated < 0.3 and not (is_measured(answer) or is_closed_set(answer))),
     )
     yield "one reply answers many items", reading.item_from == "reply" and _share_of_sheets(counts)
-    yield "the values are all the same", len(counts) == 1
+    yield "the values are all the same", len(counts) == 1 < counts.total()
     together = [
         one for one in reading.sample.fields if one.parent == answer.parent and one.kind == answer.kind
     ]
