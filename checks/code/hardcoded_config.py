@@ -1,12 +1,12 @@
 """Keys or models are set by editing the source, or paths are absolute.
 
 Method:
-    Reports a string, even an empty one or a placeholder, that is assigned or passed as an API key; a
-    string with the shape of a vendor's key; a model's name in a global, or a global table of settings,
-    that nothing can override; and a path on someone's own machine. Values from the environment, the
-    defaults of options, and the dummy key of a local server are not reported. Each kind is reported once
-    a file. Keys are hidden in the findings of every check. It reads Python only, so it is no secret
-    scanner for other files or for history.
+    Reports a string, even an empty one or a placeholder, that is assigned or passed as an API key; a string
+    with the shape of a vendor's key; a model's name in a global, or a global table of settings, that nothing
+    can override; and a path on someone's own machine. Values from the environment, the defaults of options,
+    the dummy key of a local server, and the model with which an imported module tries itself out are not
+    reported. Each kind is reported once a file. Keys are hidden in the findings of every check. It reads
+    Python only, so it is no secret scanner for other files or for history.
 
 Consequence:
     The released code is not what ran for every model, since it had to be edited between runs. It fails on
@@ -22,6 +22,7 @@ Remedy:
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from audit.core.report_data.findings import Finding
 from audit.core.source_code import secrets, syntax, values
@@ -95,6 +96,8 @@ def _must_be_edited(program: Program, key: secrets.Key) -> bool:
         return False
     if isinstance(outer, ast.AnnAssign) and isinstance(syntax.parent(outer), ast.ClassDef):
         return bool(key.text)  # An empty field of a settings class is filled in by its user.
+    if isinstance(outer, ast.Dict) and not key.text and not _is_global(key.literal):
+        return False  # The blank settings that an object starts with.
     variable = program.variables.of(outer.targets[0]) if isinstance(outer, ast.Assign) else None
     return not (variable and _is_set_elsewhere(variable))
 
@@ -124,7 +127,7 @@ def _models(program: Program) -> Iterator[Finding]:
 def _fixed_models(program: Program, variable: Variable) -> list[ast.expr]:
     """A global that is a model's name, or a global table of settings that names one model."""
     made = [value for value in variable.values("set") if _is_global(value) and not _is_chosen(value)]
-    if not made or _can_be_overridden(variable):
+    if not made or _can_be_overridden(variable) or all(_tries_out_a_module(program, one) for one in made):
         return []
     if not any(isinstance(value, ast.Dict | ast.List) for value in made):
         said = syntax.split(variable.name)
@@ -139,6 +142,19 @@ def _fixed_models(program: Program, variable: Variable) -> list[ast.expr]:
     entries = (entry for table in tables for entry in zip(table.keys, table.values, strict=True))
     named = [value for key, value in entries if syntax.split(string(key)) - {"name"} == {"model"}]
     return named if len(named) == 1 and _names_model(program, named[0]) else []
+
+
+def _tries_out_a_module(program: Program, value: ast.expr) -> bool:
+    """Under `if __name__ == "__main__"` in a file that other code imports."""
+    if not syntax.guards(value):
+        return False
+    name = PurePosixPath(source_of(value).path).stem
+    imported = (
+        module
+        for node in program.nodes(ast.Import | ast.ImportFrom)
+        for module in (getattr(node, "module", None) or "", *(alias.name for alias in node.names))
+    )
+    return any(module.rpartition(".")[2] == name for module in imported)
 
 
 def _is_global(value: ast.expr) -> bool:

@@ -2,7 +2,7 @@
 
 Method: Each run's items are counted against its questionnaire's length. An item counts if the run has
 anything for it, even a refusal. A blank run that still has stored scores is named as such. Files that
-hold scores and never held answers are left out.
+hold scores and never held answers are left out, as are short runs in a file that was read only in part.
 
 Consequence: A score from part of a questionnaire is not comparable with one from all of it, and scripts
 that drop or keep such runs in silence end up describing different samples.
@@ -42,13 +42,18 @@ def check(release: Release, runs: pd.DataFrame, labels: Labels) -> Outcome:
     only_scores |= runs["status"] == "scores_only"
     if only_scores.any():
         left_out.append(f"{counted(only_scores.sum(), 'run')} in files that hold scores and no answers")
-    short = _described(runs.assign(scored=scored)[(runs["status"] != "complete") & ~only_scores], tables)
+    is_short = (runs["status"] != "complete") & ~only_scores
+    # What such a run lacks may be in the part of its file that we could not read.
+    unsure = is_short & runs["path"].isin(tables.files.loc[tables.files["unread_results"], "path"])
+    if unsure.any():
+        left_out.append(f"{counted(unsure.sum(), 'short run')} in files that were read only in part")
+    short = _described(runs.assign(scored=scored)[is_short & ~unsure], tables)
     findings = [
         _finding(some, runs, labels)
         for rows in by_trust(release, short)
         for some in singly_if_few(rows, ["model", *STUDY, "kind"], "cell")
     ]
-    return Outcome(int((~only_scores).sum()), findings, left_out)
+    return Outcome(int((~only_scores & ~unsure).sum()), findings, left_out)
 
 
 def _described(short: pd.DataFrame, tables: Tables) -> pd.DataFrame:

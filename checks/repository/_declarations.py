@@ -12,6 +12,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from audit.core.inputs import limits
 from audit.core.report_data.findings import Location
 from audit.core.source_code import syntax
 from audit.core.source_code.parsing import Unparsed, parse
@@ -24,6 +25,7 @@ _LOCKS = (
 )
 _OTHER_LANGUAGES = r"(?-i:DESCRIPTION)|package\.json|project\.toml|cargo\.toml|go\.mod|pom\.xml"
 _INSTALL = re.compile(r"\b(?:pip3?|conda|mamba|uv|poetry|pipenv) +(?:install|add) +((?:[^\n`;&|#\\]|\\\n)+)")
+_SCRIPT_BLOCK = re.compile(r"(?m)^# /// script\r?\n((?:#(?: .*)?\r?\n)+?)# ///\r?$")
 _CONDA = re.compile(r"(?:[\w-]+::)?([\w.-]+)\s*([=<>!~].*|\d\S*)?")
 
 
@@ -54,8 +56,9 @@ class Declarations:
 
 def read_declarations(snapshot: Snapshot) -> Declarations:
     found = Declarations(locks=matching(snapshot, _LOCKS), opaque=matching(snapshot, _OTHER_LANGUAGES))
-    for pattern, reader in _READERS.items():
-        for path, text in texts(snapshot, matching(snapshot, pattern)):
+    files = [(reader, matching(snapshot, pattern)) for pattern, reader in _READERS.items()]
+    for reader, paths in [*files, (_script, _scripts_with_a_list(snapshot))]:
+        for path, text in texts(snapshot, paths):
             dependencies: list[Dependency] = []
             try:
                 dependencies.extend(reader(text))
@@ -76,6 +79,14 @@ def read_declarations(snapshot: Snapshot) -> Declarations:
             elif path.endswith("setup.py") and "install_requires" in text:
                 found.opaque.append(path)
     return found
+
+
+def _scripts_with_a_list(snapshot: Snapshot) -> list[str]:
+    scripts = matching(snapshot, r"[^/]+\.py")
+    small = [path for path in scripts if snapshot.entries[path].size <= limits.MAX_SOURCE_BYTES]
+    return [
+        path for path, text in snapshot.read_text(small) if isinstance(text, str) and "# /// script" in text
+    ]
 
 
 def installed_by_command(text: str) -> Iterator[Dependency]:
@@ -133,6 +144,12 @@ def _toml(text: str) -> Iterator[Dependency]:
     for name, version in (entry for table in tables for entry in table.items() if entry[0] != "python"):
         wanted = str(version.get("version", "0") if isinstance(version, dict) else version)
         yield Dependency(canonicalize_name(name), wanted != "*" and (">" not in wanted or "<" in wanted))
+
+
+def _script(text: str) -> Iterator[Dependency]:
+    """A script's own list, in the comment block of PEP 723."""
+    if block := _SCRIPT_BLOCK.search(text):
+        yield from _listed(tomllib.loads(re.sub(r"(?m)^# ?", "", block[1])).get("dependencies", []))
 
 
 def _listed(lines: list[Any]) -> Iterator[Dependency]:

@@ -1,11 +1,11 @@
 """The software environment is not declared, not pinned, or cannot be parsed.
 
 Method:
-    Reads requirements files, pyproject.toml, setup.py, setup.cfg, Pipfile, conda and pixi files, and a
-    Dockerfile's install commands. It reports code that imports outside packages with none of these, a file
-    that does not parse, and dependencies with no upper bound on their version where there is no lock file
-    and no other file pins them. Python that uses only the standard library needs no such file. Nothing is
-    installed, so it cannot tell whether the versions work together.
+    Reads requirements files, pyproject.toml, setup.py, setup.cfg, Pipfile, conda and pixi files, a script's
+    inline list (PEP 723), and a Dockerfile's install commands. It reports code that imports outside packages
+    with none of these, a file that does not parse, and dependencies with no upper bound on their version
+    where there is no lock file and no other file pins them. Python that uses only the standard library needs
+    no such file. Nothing is installed, so it cannot tell whether the versions work together.
 
 Consequence:
     A reader must guess the packages and versions, and clients for model APIs change in incompatible ways.

@@ -20,8 +20,9 @@ import re
 
 from audit.core.report_data.findings import Finding
 from audit.core.sources.snapshot import Snapshot
+from audit.core.wording import listed
 from checks.outcome import Outcome
-from checks.repository._files import at_root, line_at, texts
+from checks.repository._files import at_root, line_at, matching, texts
 
 _FILES = r"([\w.]+[-_])?(un)?licen[cs]e([-_.][\w.-]*)?|copying[\w.-]*|licen[cs]es/[^/]+"
 _METADATA = r"readme[^/]*|pyproject\.toml|setup\.(py|cfg)|citation\.cff|package\.json|description"
@@ -49,4 +50,6 @@ def check(repository: Snapshot) -> Outcome:
             )
     absent = f"{files[0]} is empty" if files else "The repository has no licence file"
     message = f"{absent}, so others have no stated right to reuse its code or data."
+    if not files and (inner := [path for path in matching(repository, _FILES) if not path.endswith(".py")]):
+        message = f"The repository has no licence at its top, and {listed(inner, 2)} may cover only a part."
     return Outcome(examined, [Finding(severity="warning", cause="No licence", message=message)])

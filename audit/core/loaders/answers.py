@@ -9,6 +9,7 @@ import pandas as pd
 
 from audit.core.instruments.instrument import Instrument
 from audit.core.instruments.library import trait_in
+from audit.core.instruments.replies import parse_reply
 from audit.core.instruments.sheet import numbered_lines
 from audit.core.loaders import labels
 from audit.core.loaders.cells import FILE
@@ -127,7 +128,11 @@ def _account_for(records: Records, rows: np.ndarray, members: Members, instrumen
     totals = pd.DataFrame({"run": records.run[rows], "trait": traits.texts(), "text": values.texts()})
     records.scores = pd.concat([records.scores, totals.dropna()], ignore_index=True)
     numbers = values.each(number, float, np.nan)
-    is_rating = np.isin(numbers, range(instrument.low, instrument.high + 1))
+    scale = Reader(members.group, instrument).scale
+    is_rating = np.isin(numbers, scale.options)
+    is_rating |= values.each(
+        lambda text: not is_number(text) and parse_reply(text, scale).status == "ok", bool, False
+    )
     # A row of means has some whole numbers among its fractions.
     row = combine([records.file[rows], records.line[rows], names.codes], len(names))
     of_means = np.bincount(row, numbers % 1 > 0)[row] > np.bincount(row)[row] / 3

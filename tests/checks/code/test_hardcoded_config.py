@@ -42,6 +42,15 @@ INNOCENT = {
     ),
     "local server": 'client = OpenAI(base_url=url, api_key="EMPTY")',
     "routes and relative paths": 'url = base + "/data/v1"\npath = f"{root}/home/x"\nsink = "/dev/null"',
+    "an object's blank settings": """
+        class Server:
+            def __init__(self):
+                self.config = {"api_key": "", "seconds": 60}
+    """,
+    "an imported module tries itself out": {
+        "models/chat.py": 'if __name__ == "__main__":\n    model_name = "llama-70b-chat"',
+        "run.py": "from models.chat import Chat",
+    },
     "list of all models": 'MODELS = ["gpt-4o", "claude-3"]',
 }
 

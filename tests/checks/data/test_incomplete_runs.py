@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.faults import STEADY, answer, of_runs, repeats, with_stored
 from tests.support.loading import declared
 from tests.support.miniature import findings, release_of, why_not_checked
@@ -16,6 +18,15 @@ def test_a_run_cut_short_is_named_by_its_labels():
 def test_a_blank_between_two_answers_is_one_missing_answer():
     [found] = findings("incomplete-runs", of_runs([{"answers": [1, None, 5, *STEADY[3:]]}]))
     assert (found.observed, found.cause) == (9, "Runs lack some of their answers")
+
+
+@pytest.mark.parametrize(("last_item", "n_findings"), [("", 0), ("2", 1)])
+def test_an_answer_whose_item_could_not_be_told_is_not_called_missing(last_item, n_findings):
+    rows = f"item,reply\n1,Agree\n2,Agree\n{last_item},Disagree\n"
+    files = {"short.csv": rows, "whole.csv": "item,reply\n1,Agree\n2,Agree\n3,Agree\n"}
+    tables = declared(files, 'item = "item"\nreply = "reply"')
+    assert tables.files["unread_results"].sum() == 1 - n_findings
+    assert len(findings("incomplete-runs", release_of(tables=tables))) == n_findings
 
 
 def test_many_empty_templates_share_one_finding():

@@ -20,6 +20,11 @@ def test_no_licence_of_its_own(files):
     assert causes(files) == ["No licence"]
 
 
+def test_the_licence_of_one_folder_is_named():
+    [found] = findings("licence", release_of({"run.py": "", "generation/LICENSE": "MIT"}))
+    assert "generation/LICENSE may cover only a part" in found.message
+
+
 def test_a_licence_that_is_only_named():
     assert causes({"README.md": "## License\n\nMIT"}) == ["Licence named but not included"]
 

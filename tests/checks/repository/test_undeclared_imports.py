@@ -33,6 +33,11 @@ def test_with_no_dependency_file_only_the_authors_own_modules_are_warnings():
     assert {each.subject["module"]: each.severity for each in found} == {"gpt": "warning", "openai": "note"}
 
 
+def test_a_script_may_declare_its_own_packages():
+    header = '# /// script\n# dependencies = [\n#     "altair==5.5.0",\n# ]\n# ///\n'
+    assert modules({"plots.py": f"{header}import altair, polars", "requirements.txt": "openai"}) == ["polars"]
+
+
 def test_a_missing_file_of_a_local_package():
     assert modules({"a.py": "from src.key import K\nfrom src.io import load", "src/io.py": ""}) == ["src.key"]
 
