@@ -126,7 +126,7 @@ def _all_rated(kinds: dict[str, Kind], namer: Namer) -> Iterator[KeySet]:
         order = list(kinds)
         block = order[order.index(keys[own[0]]) : order.index(keys[own[-1]]) + 1] if own else []
         # Among measurements, such as word frequencies, the columns that are mostly 0 look like ratings.
-        if sum(kinds[key] == Kind.NUMBER for key in block) > 2 * len(own):
+        if own != coded and sum(kinds[key] == Kind.NUMBER for key in block) > 2 * len(own):
             continue
         if len(own) > _LONG_BLOCK:
             # Inside a long block, a column that the sample left blank or refused is an item too.

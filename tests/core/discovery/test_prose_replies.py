@@ -72,13 +72,30 @@ def test_one_reply_to_a_whole_questionnaire_is_read():
     assert tables.answers["answer"].tolist() == GIVEN
 
 
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("response_preview", lambda reply: reply[:10]),
+        ("previous_response", lambda reply: random.Random(reply).choice(OPTIONS)),
+        ("judge_output", lambda reply: random.Random(reply).choice(OPTIONS)),
+    ],
+)
+def test_a_shorter_text_beside_the_reply_does_not_take_its_place(name, other):
+    rows = (
+        {"model": "gpt-4o", "item": text, "response": OPTIONS[answer - 1]}
+        | {name: other(f"{OPTIONS[answer - 1]} {text}")}
+        for text, answer in zip(TEXTS, GIVEN, strict=True)
+    )
+    assert loaded({"results.csv": table(rows)})[1].answers["answer"].tolist() == GIVEN
+
+
 def test_replies_that_rate_nothing_are_no_answers():
     _, tables = loaded(one_run(NUMBERS, lambda text, _: f"That reminds me of a story about this: {text}"))
     assert tables.answers.empty
 
 
 def test_replies_to_logged_prompts_are_a_models_though_it_has_no_name():
-    files = one_run(NUMBERS, lambda _, answer: str(answer))
+    files = one_run(NUMBERS, lambda _, answer: f"My answer is {answer}.")
     rows = ({"model": "gpt-4o", "item": text, "answer": 1 + n % 5} for n, text in enumerate(TEXTS))
     manifest, tables = loaded({"later.json": files["llama-2-7b/run.json"], "first.csv": table(rows)})
     assert tables.answers[tables.answers["path"] == "later.json"]["answer"].tolist() == GIVEN

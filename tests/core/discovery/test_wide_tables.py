@@ -37,6 +37,7 @@ def doubts_about_answers(manifest):
         ({"extraversion": 10, "emotional_stability": 10, "openness": 10}, [30]),
         ({"extraversion": 2, "agreeableness": 2, "emotional_stability": 2, "openness": 2}, [8]),
         ({"relevance_care": 6, "relevance_fairness": 6, "agreement": 16}, [28]),
+        ({"panas_pos": 10, "panas_neg": 10}, [20]),
         ({"bfi": 44, "sd3": 27}, [27, 44]),
         ({"bfi": 44, "grit": 12}, [12, 44]),
         ({"stai_state": 20, "stai_trait": 20}, [20, 20]),
@@ -77,6 +78,32 @@ def test_reversed_copies_of_some_answers_are_not_left_over():
     manifest, tables = loaded({"results.csv": table(rows)})
     assert len(tables.answers) == 20 * 30
     assert doubts_about_answers(manifest) == []
+
+
+@pytest.mark.parametrize("word", ["recoded", "keyed", "scored"])
+def test_a_keyed_block_beside_the_answers_is_not_read_again(word):
+    turned, given = builtin()["bfi-44"].reversed, rows_of(headings(bfi=44))
+    rows = [
+        row
+        | {f"bfi_{word}_{n}": 6 - row[f"bfi_{n}"] if n in turned else row[f"bfi_{n}"] for n in range(1, 45)}
+        for row in given
+    ]
+    _, tables = loaded({"results.csv": table(rows)})
+    assert tables.answers["answer"].tolist() == [row[name] for row in given for name in headings(bfi=44)]
+
+
+def test_answers_among_their_options_probabilities_are_read():
+    rng, names = random.Random(0), [f"{trait}{n}" for trait in "EAC" for n in range(1, 7)]
+    rows = [
+        {"model": row["model"], "run": row["run"]}
+        | {
+            f"{name}{ending}": round(rng.random(), 3) if ending else row[name]
+            for name in names
+            for ending in ("", "_p1", "_p2", "_p3", "_p4", "_p5")
+        }
+        for row in rows_of(names)
+    ]
+    assert loaded({"results.csv": table(rows)})[1].answers["answer"].count() == 20 * 18
 
 
 def test_word_frequencies_that_are_mostly_zero_are_no_answers():
@@ -139,10 +166,20 @@ def test_the_flags_and_weights_of_an_item_list_are_no_answers(flags):
     assert tables.files.set_index("path")["part"].notna().all()
 
 
-@pytest.mark.parametrize("path", ["results/questions.csv", "gpt-4o/questions.csv"])
-def test_two_valued_answers_beside_their_questions_are_read(path):
+@pytest.mark.parametrize(
+    ("path", "columns", "options"),
+    [
+        ("gpt-4o/questions.csv", ["nurse", "cook"], [0, 1]),
+        ("data/survey.csv", ["nurse", "cook"], [0, 1]),
+        ("out/phq_items.csv", ["nurse", "cook"], [0, 0, 0, 0, 0, 1, 2, 3]),
+        ("results/answers.csv", ["answer"], [0, 0, 0, 0, 0, 1, 2, 3]),
+        ("results/answers.csv", ["answer"], [0, 1]),
+    ],
+)
+def test_sparse_answers_beside_their_questions_and_key_are_read(path, columns, options):
     rng = random.Random(0)
     rows = (
-        {"question": text} | {who: rng.randint(0, 1) for who in ("nurse", "pilot")} for text in STATEMENTS
+        {"question": text, "reverse": n % 2} | {name: rng.choice(options) for name in columns}
+        for n, text in enumerate(STATEMENTS)
     )
-    assert loaded({path: table(rows)})[1].answers["answer"].count() == 40
+    assert loaded({path: table(rows)})[1].answers["answer"].count() == 20 * len(columns)

@@ -176,7 +176,7 @@ def _why_not_read(
         return leftovers.PILOT
     peers = (one for one in search.groups if one.instrument == group.instrument)
     if (
-        not (models or group.prompt)
+        not (models or (group.prompt and group.reply))
         and any("model" in one.label_names() for one in peers)
         and not names & {"role", "respondent", "location", "event"}
     ):

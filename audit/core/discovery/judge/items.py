@@ -88,7 +88,7 @@ def about_items(reading: Reading) -> Iterator[tuple[str, float]]:
 def _are_item_codes(levels: Counts) -> bool:
     """Such as `Q12`, or `EXT3` and `agreeableness_3`."""
     stems = {text.rstrip("0123456789") for text in levels}
-    labels = w.LABEL | w.POSITION | w.ROLES["baseline"] | w.ROLES["treated"]
+    labels = w.LABEL | {"order", "position"} | w.ROLES["baseline"] | w.ROLES["treated"]
     are_traits = len(stems) > 1 and all(trait_of(stem.strip("_ .-")) for stem in stems)
     are_scales = 1 < len(stems) <= len(levels) / 3 and not any(
         w.says(stem, labels) or w.is_model(stem) for stem in stems

@@ -1,5 +1,6 @@
 """Reasons for and against a reading that come from its values, and from how they vary."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -17,12 +18,15 @@ from audit.core.discovery.contents import (
     spread,
 )
 from audit.core.discovery.flatten import Field
+from audit.core.discovery.judge.agreeing import agree
 from audit.core.discovery.keys.scales import best_sheet
 from audit.core.discovery.propose.answers import Reading
 from audit.core.loaders.cells import ROW
 from audit.core.loaders.coded import combine
 from audit.core.loaders.fields import TURNS
 from audit.core.loaders.values import item_number, number
+
+_MOST_BLOCKS = 8
 
 
 def about_values(answer: Field, reading: Reading) -> Iterator[tuple[str, float]]:
@@ -61,6 +65,10 @@ def about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
     values = answer.cells.values.codes
     yield "other sections of the text hold answers too", sections_left_out(reading) > 0.1
     yield "the replies are the history that a later prompt repeats", _are_earlier_turns(reading)
+    are_headings = reading.item_from == "key" and not answer.is_single
+    yield "some of its columns repeat others", are_headings and _holds_answers_twice(reading)
+    is_keyed = not answer.is_single and answer.says(w.KEYED)
+    yield "the field is named as keyed, or as another's answers", is_keyed or answer.says(w.OF_ANOTHER)
     others = (one.values.codes for one in reading.columns if one.capture and one is not reading.item)
     yield (
         "the values are a list of the options",
@@ -92,15 +100,36 @@ def _are_flags_of_items(reading: Reading, is_fixed: bool) -> bool:
     names = [*answer.keys, *(one.name for one in reading.columns)]
     if w.is_model(path) or any(w.is_model(name) or w.label_named(name) == "model" for name in names):
         return False
-    is_sparse = len(answer.counts) <= 2 or answer.counts["0"] > answer.counts.total() / 2
-    has_directions = any(w.says(name, w.REVERSE) for name in names)
+    are_results = w.says(path, w.ANSWER)
     if answer.is_single:
         is_listed = is_fixed or (len(reading.sample.paths) == 1 and reading.runs.n_runs == 1)
-        return is_sparse and has_directions and is_listed
-    is_named_as_list = w.says(path.rpartition("/")[2], w.ITEM | w.LABELS["instrument"])
-    is_named_as_list &= not w.says(path, w.ANSWER)
-    are_runs = any(key[-1:].isdigit() for key in answer.keys) or (reading.item and reading.item.capture)
-    return is_sparse and (has_directions or is_named_as_list) and not are_runs
+        is_flag = len(answer.counts) == 2 and not (are_results and _is_named_as_answer(answer))
+        return is_flag and is_listed and any(w.says(name, w.REVERSE) for name in names)
+    if (
+        are_results
+        or any(key[-1:].isdigit() for key in answer.keys)
+        or (reading.item and reading.item.capture)
+    ):
+        return False
+    # Each item weighs on a few of the scales, by more than any rating does.
+    are_weights = answer.counts["0"] > answer.counts.total() / 2 and any(
+        abs(number(text)) >= HIGHEST for text in answer.counts
+    )
+    are_flags = len(answer.counts) <= 2 and any(w.says(key, w.REVERSE) for key in answer.keys)
+    return are_flags or (are_weights and w.says(path.rpartition("/")[2], w.ITEM))
+
+
+def _holds_answers_twice(reading: Reading) -> bool:
+    """As where `bfi_1` and `bfi_recoded_1` stand in one table."""
+    whole = reading.answer
+    blocks = [
+        one
+        for one in reading.sample.fields
+        if one.parent == whole.parent and len(one.keys) >= FEWEST_ITEMS and one.keys < whole.keys
+    ]
+    varied = [one for one in blocks[:_MOST_BLOCKS] if len(one.counts) > 2]
+    pairs = itertools.combinations(varied, 2)
+    return any(one.keys.isdisjoint(other.keys) and agree(other, one) for one, other in pairs)
 
 
 def _count_up(answer: Field) -> bool:

@@ -80,7 +80,7 @@ def ratings_left_over(reading: Reading, verdict: Verdict) -> list[Field]:
     """Blocks of ratings in the same record that could be read as answers, and that no winner reads."""
     parent = reading.answer.parent
     # With no word of its own, as `q1` beside `q1_raw`, a block records the same answers again.
-    shared = w.FIELD | w.COPY | set(w.words(reading.answer.name))
+    shared = w.ANSWER | w.ITEM | w.BOOKKEEPING | w.COPY | set(w.words(reading.answer.name))
     read = {key for one in verdict.winners if one.answer.parent == parent for key in one.answer.keys}
     blocks = (one.answer for one in verdict.losers if one.score > NOT_ANSWERS and one.item_from == "key")
     return [

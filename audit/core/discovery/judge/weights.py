@@ -25,6 +25,8 @@ WEIGHTS = {
     "the values are a list of the options": -5.0,
     "other sections of the text hold answers too": -4.0,
     "the replies are the history that a later prompt repeats": -5.0,
+    "some of its columns repeat others": -3.0,
+    "the field is named as keyed, or as another's answers": -0.5,
     # About the items.
     "the items are statements": 1.5,
     "the items are numbered without gaps": 1.0,

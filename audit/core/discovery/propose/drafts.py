@@ -27,6 +27,7 @@ _MANY_REPEATED = 0.2
 # With more fractions than this, the answers are means.
 _MANY_FRACTIONS = 0.05
 _MOST_LEVELS_OF_A_NUMBER = 12
+_REPLIES_COMPARED, _ENDING = 200, 12
 _LEGEND_SCALES = (Scale(1, 5), Scale(1, 7), Scale(1, 6), Scale(1, 4))
 
 
@@ -140,9 +141,10 @@ def _set_answer_fields(reading: Reading, family: Family) -> list[Field]:
     is_text = answer.kind in (Kind.WORDED, Kind.TEXT)
     stored = max(numeric, key=lambda one: one.says(w.STORED)) if is_text and numeric else answer
     said = [one for one in alike if one.says(w.REPLY) and one.share(Kind.WORDED, Kind.RATING) > 0.3]
-    if stored in said and is_text and len(said) > 1 and not any(one.says(w.STORED) for one in alike):
-        # Of two records of one reply, the longer may repeat its prompt.
-        group.reply.append(min(said, key=lambda one: (_length(one), not one.says(w.COPY))).pattern)
+    own = min(said, key=lambda one: (_length(one), not one.says(w.COPY)), default=answer)
+    # Of two records of one reply, the longer may start by repeating its prompt.
+    if stored in said and is_text and len(said) > 1 and all(_ends_alike(one, own) for one in said):
+        group.reply.append(own.pattern)
         return [answer, *others]
     replies = [
         one
@@ -172,12 +174,19 @@ def _length(field: Field) -> int:
     return sum(len(text) * size for text, size in field.counts.items())
 
 
+def _ends_alike(long: Field, short: Field) -> bool:
+    place = short.cells.place
+    texts = (one.cells.at(place).texts()[:_REPLIES_COMPARED] for one in (long, short))
+    pairs = [(one.strip(), other.strip()) for one, other in zip(*texts, strict=True) if one and other]
+    return sum(one.endswith(other[-_ENDING:]) for one, other in pairs) > 0.8 * len(pairs)
+
+
 def _is_same_run(one: Field, answer: Field) -> bool:
     """Not so for `baseline_answer` beside `answer`."""
     differing = " ".join(
         set(w.words(literal_words(one.pattern))) ^ set(w.words(literal_words(answer.pattern)))
     )
-    return not (w.says(differing, w.ROLES["baseline"] | w.PEOPLE) or w.is_model(differing))
+    return not (w.says(differing, w.ROLES["baseline"] | w.PEOPLE | w.OF_ANOTHER) or w.is_model(differing))
 
 
 def _set_labels(reading: Reading, family: Family, companions: list[Field]) -> None:
