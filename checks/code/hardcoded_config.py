@@ -4,9 +4,10 @@ Method:
     Reports a string, even an empty one or a placeholder, that is assigned or passed as an API key; a string
     with the shape of a vendor's key; a model's name in a global, or a global table of settings, that nothing
     can override; and a path on someone's own machine. Values from the environment, the defaults of options,
-    the dummy key of a local server, and the model with which an imported module tries itself out are not
-    reported. Each kind is reported once a file. Keys are hidden in the findings of every check. It reads
-    Python only, so it is no secret scanner for other files or for history.
+    the dummy key of a local server, a script for each of three or more models, and the model with which an
+    imported module tries itself out are not reported. Each kind is reported once a file. Keys are hidden in
+    the findings of every check. It reads Python only, so it is no secret scanner for other files or for
+    history.
 
 Consequence:
     The released code is not what ran for every model, since it had to be edited between runs. It fails on
@@ -52,6 +53,7 @@ _OWN_MACHINE = re.compile(
     r"|Volumes|kaggle|nfs|gpfs|lustre|srv)/[\w.-]"
     r"|[A-Za-z]:[\\/]+[\w$]"
 )
+_A_SCRIPT_FOR_EACH = 3
 _OVERRIDES = frozenset({"getenv", "get", "add_argument", "option", "Option", "Field"})
 
 
@@ -114,6 +116,9 @@ def _models(program: Program) -> Iterator[Finding]:
         if not syntax.split(variable.name) & _NOT_THE_SUBJECT:
             for value in _fixed_models(program, variable):
                 by_file.setdefault(source_of(value), []).append((variable, value))
+    # With a script for each model, the scripts do record what ran.
+    if len({syntax.shown(settings[0][1]) for settings in by_file.values()}) >= _A_SCRIPT_FOR_EACH:
+        return
     for source, settings in by_file.items():
         variable, value = settings[0]
         message = (

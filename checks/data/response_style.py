@@ -5,9 +5,9 @@ answers are one option. Patterned: a cycle of two to five answers repeats, and c
 trait. Midpoint pile: 75% are the middle option. Acquiescent or nay-saying: the mean of its answers to plain
 and to reverse-keyed items, which a consistent respondent leaves at the midpoint, is a fifth of the scale's
 range away from it. A class that holds a quarter of a model's runs is a warning. Fewer patterned runs are a
-note, and so are fewer straight-lined ones if the questionnaire has reversed items that make them
-contradictory. On a questionnaire with none, the lowest option throughout is an ordinary answer,
-unless there are only two options and no key.
+note, and so are fewer straight-lined ones, down to one in a thousand, if the questionnaire has reversed items
+that make them contradictory. On a questionnaire with none, the lowest option throughout is an ordinary
+answer, unless there are only two options and no key.
 
 Consequence: Scores from such runs reflect a way of answering more than a personality, and they look stable
 because they ignore the questions.
@@ -34,7 +34,7 @@ from checks.outcome import Outcome
 from checks.trust import by_trust
 from reanalysis.stats.response_styles import LEAN, PATTERNED, acquiescence, cycles
 
-_PILE, _WIDESPREAD = 0.75, 0.25
+_PILE, _WIDESPREAD, _RARE = 0.75, 0.25, 0.001
 
 # The heading of each style, and what its runs do.
 _STYLES = [
@@ -60,8 +60,8 @@ def check(release: Release, runs: pd.DataFrame, booklets: dict[str, Booklet], la
         own = own[enough].assign(style=_styles(sheets[enough], key))
         outcome.examined += len(own)
         for style, styled in own[own["style"] != _ORDINARY].groupby("style"):
-            contradictory = style == _CYCLING or (style == _STRAIGHT_LINED and key.reversed)
-            if contradictory or len(styled) >= _WIDESPREAD * len(own):
+            least = _RARE if style == _STRAIGHT_LINED and key.reversed else _WIDESPREAD
+            if style == _CYCLING or len(styled) >= least * len(own):
                 outcome.findings.append(_finding(styled, len(own), labels))
     if outcome.examined < len(runs):
         left_out.append(f"{counted(len(runs) - outcome.examined, 'run')} with under {FEWEST_ITEMS} answers")

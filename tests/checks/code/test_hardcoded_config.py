@@ -51,6 +51,7 @@ INNOCENT = {
         "models/chat.py": 'if __name__ == "__main__":\n    model_name = "llama-70b-chat"',
         "run.py": "from models.chat import Chat",
     },
+    "a script for each model": {f"{name}.py": f'MODEL = "{name}"' for name in ("gpt-4", "claude-3", "qwen2")},
     "list of all models": 'MODELS = ["gpt-4o", "claude-3"]',
 }
 

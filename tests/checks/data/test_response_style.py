@@ -28,6 +28,10 @@ def test_one_straight_line_among_many_runs_is_a_note():
     assert (found.severity, found.locations[0].path) == ("note", "run_18.csv")
 
 
+def test_one_straight_line_in_over_a_thousand_runs_is_not_reported():
+    assert findings("response-style", of_runs(study() * 60 + repeats(1, [5] * 60), LONG)) == []
+
+
 def test_an_extreme_but_consistent_persona_has_no_style():
     high = sheet(np.random.default_rng(0), [5] * 5, noise=0)
     assert findings("response-style", of_runs(study() + repeats(18, high), LONG)) == []
