@@ -53,10 +53,12 @@ def check(project: Snapshot, declarations: Declarations, program: Program) -> Ou
 
 
 def _unpinned(declarations: Declarations) -> Iterator[Finding]:
-    pinned = {
-        each.name for listed_there in declarations.by_file.values() for each in listed_there if each.pinned
-    }
     for path, dependencies in declarations.by_file.items():
+        # A script's own list pins nothing for other code.
+        lists = (
+            some for other, some in declarations.by_file.items() if other == path or not _is_script(other)
+        )
+        pinned = {each.name for some in lists for each in some if each.pinned}
         if loose := list(dict.fromkeys(each.name for each in dependencies if each.name not in pinned)):
             yield Finding(
                 severity="warning",
@@ -67,3 +69,7 @@ def _unpinned(declarations: Declarations) -> Iterator[Finding]:
                 count=len(loose),
                 locations=[Location(path=path)],
             )
+
+
+def _is_script(path: str) -> bool:
+    return path.endswith(".py") and path.rpartition("/")[2] != "setup.py"

@@ -43,3 +43,9 @@ def test_each_fault(files, cause):
 def test_the_invalid_line_is_shown():
     [invalid] = found({"requirements.txt": "openai==1.5\npandas 2.0 or later\n"})
     assert (invalid.locations[0].line, invalid.locations[0].excerpt) == (2, "pandas 2.0 or later")
+
+
+def test_a_scripts_own_pin_fixes_no_version_for_other_code():
+    script = '# /// script\n# dependencies = ["openai==1.0"]\n# ///\nimport openai'
+    [found] = findings("environment", release_of({"plots.py": script, "requirements.txt": "openai"}))
+    assert (found.cause, found.subject) == ("Unpinned dependencies", {"file": "requirements.txt"})
