@@ -7,35 +7,23 @@ from typing import Any
 _LARGE_MODEL = 1e9
 # So many weights are widened at a time, which keeps them in the processor's cache.
 _BLOCK = 2**18
-# For up to so many tokens, as a cached prompt adds, a product is faster with the weights on its left.
-_FEW_TOKENS = 64
 
 
 def use_single_precision(model: Any, large: float = _LARGE_MODEL) -> None:
     """The results are those of `model.float()`. A large model's matrices stay as they were stored."""
     import torch
 
-    is_large = model.num_parameters() >= large
-    if not is_large:
-        model.float()
-    for layer in (module for module in model.modules() if type(module) is torch.nn.Linear):
-        layer.forward = partial(_multiply, layer, layer.weight.data)
-        if is_large:
+    if model.num_parameters() >= large:
+        for layer in (module for module in model.modules() if type(module) is torch.nn.Linear):
+            layer.forward = partial(_multiply, layer, layer.weight.data)
             # A new parameter, since the output layer may share the old one with the embeddings.
             layer.weight = torch.nn.Parameter(torch.empty(0), requires_grad=False)
     model.float()
 
 
 def _multiply(layer: Any, weight: Any, values: Any) -> Any:
-    import torch
-
     tokens = values.detach().reshape(-1, weight.shape[1])
-    if weight.dtype != torch.float32:
-        product = _multiply_in_blocks(weight, tokens.T.contiguous())
-    elif len(tokens) <= _FEW_TOKENS:
-        product = weight @ tokens.T.contiguous()
-    else:
-        return torch.nn.functional.linear(values, weight, layer.bias)
+    product = _multiply_in_blocks(weight, tokens.T.contiguous())
     product = product.T.contiguous().view(*values.shape[:-1], len(weight))
     return product if layer.bias is None else product + layer.bias
 
