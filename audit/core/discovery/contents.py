@@ -25,7 +25,8 @@ LOWEST, HIGHEST = -5, 10
 # Of a column's distinct values, only so many are looked at.
 _MOST_VALUES = 40
 _START = 1500
-_REPLY_SCALES = (Scale(1, 5), Scale(1, 7))
+# The scales on which a reply is tried where nothing states its own.
+REPLY_SCALES = (Scale(1, 5), Scale(1, 7))
 
 
 class Kind(StrEnum):
@@ -101,7 +102,7 @@ def kind_of(text: str) -> Kind:
 def kind_of_reply(text: str) -> Kind:
     """Slower and surer than `kind_of`: the reply parser also finds a rating that stands among prose."""
     kind = kind_of(text)
-    is_rated = kind == Kind.TEXT and any(parse_reply(text, one).status == "ok" for one in _REPLY_SCALES)
+    is_rated = kind == Kind.TEXT and any(parse_reply(text, one).status == "ok" for one in REPLY_SCALES)
     return Kind.WORDED if is_rated else kind
 
 

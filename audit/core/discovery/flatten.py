@@ -84,6 +84,10 @@ class Field:
         """Whether it is one key or column."""
         return len(self.keys) == 1 and not patterns.captures(self.pattern.rpartition("/")[2])
 
+    @property
+    def is_text(self) -> bool:
+        return self.kind in (Kind.WORDED, Kind.TEXT)
+
     def says(self, lexicon: frozenset[str]) -> bool:
         return w.says(self.name, lexicon)
 

@@ -87,14 +87,15 @@ def about_items(reading: Reading) -> Iterator[tuple[str, float]]:
 
 def _are_item_codes(levels: Counts) -> bool:
     """Such as `Q12`, or `EXT3` and `agreeableness_3`."""
+    if share(levels, _ITEM_CODE.fullmatch) <= 0.8:
+        return False
     stems = {text.rstrip("0123456789") for text in levels}
     labels = w.LABEL | {"order", "position"} | w.ROLES["baseline"] | w.ROLES["treated"]
     are_traits = len(stems) > 1 and all(trait_of(stem.strip("_ .-")) for stem in stems)
     are_scales = 1 < len(stems) <= len(levels) / 3 and not any(
         w.says(stem, labels) or w.is_model(stem) for stem in stems
     )
-    are_numbered = share(levels, lambda text: w.says_only(text, w.ITEM)) > 0.8
-    return share(levels, _ITEM_CODE.fullmatch) > 0.8 and (are_traits or are_scales or are_numbered)
+    return are_traits or are_scales or share(levels, lambda text: w.says_only(text, w.ITEM)) > 0.8
 
 
 def _mix_questionnaires(levels: Counts) -> bool:

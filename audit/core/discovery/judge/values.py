@@ -75,18 +75,16 @@ def about_pattern(reading: Reading) -> Iterator[tuple[str, float]]:
         len(counts) > 1
         and any(combine([one, values], len(values)).max() == one.max() == len(counts) - 1 for one in others),
     )
-    is_text = answer.kind in (Kind.WORDED, Kind.TEXT)
-    per_item = combine([reading.items, values], len(values)).max(initial=0) + 1
-    is_fixed = per_item == len(np.unique(reading.items))
+    is_fixed = reading.has_one_for_each_item(values)
     yield (
         "the values number the items",
-        _count_up(answer) or (is_fixed and len(counts) >= 0.8 * per_item and not is_text),
+        _count_up(answer) or (is_fixed and len(counts) >= 0.8 * reading.n_items and not answer.is_text),
     )
     yield "the values are the flags or weights of a list of items", _are_flags_of_items(reading, is_fixed)
     if not is_named:
         is_plain = answer.is_single and answer.kind == Kind.RATING
         yield "the field is not named as an answer", is_plain
-        yield "an unnamed field has only two values", len(counts) == 2 and (is_plain or answer.is_single)
+        yield "an unnamed field has only two values", len(counts) == 2 and answer.is_single
         yield "an unnamed field has one value for each item, as in a key", is_fixed and answer.is_single
         yield (
             "the values hold for long blocks, as a label's do",

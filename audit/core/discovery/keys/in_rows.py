@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from audit.core.discovery import words as w
 from audit.core.discovery.contents import Kind
 from audit.core.discovery.keys.shipped import reversed_rows
 from audit.core.discovery.propose.answers import Column, Reading
-from audit.core.loaders.coded import combine
 from audit.core.loaders.values import trait_of
 
 _SIGNS = ({"1", "-1"}, {"+1", "-1"}, {"+", "-"})
@@ -19,7 +16,10 @@ TRAIT, INVENTORY, SIGN, IS_REVERSED = KEY_COLUMNS = ("_trait", "_inventory", "_s
 def key_fields(reading: Reading) -> dict[str, list[str]]:
     """Empty unless both are there: with no directions, a trait's sum may be wrong."""
     columns = [one for one in reading.columns if one.field and one is not reading.item]
-    direction = next((one for one in columns if _is_direction(one) and _is_of_items(one, reading)), None)
+    direction = next(
+        (one for one in columns if _is_direction(one) and reading.has_one_for_each_item(one.values.codes)),
+        None,
+    )
     if direction is None or reading.item_from == "reply":
         return {}
     groupings = [
@@ -30,7 +30,7 @@ def key_fields(reading: Reading) -> dict[str, list[str]]:
         and one is not direction
         and 1 < len(one.counts) <= reading.runs.items_per_run / 2
         and (one.values.codes >= 0).all()
-        and _is_of_items(one, reading)
+        and reading.has_one_for_each_item(one.values.codes)
     ]
     inventories = [one for one in groupings if w.label_named(one.name) == "instrument"]
     traits = [one for one in groupings if one not in inventories]
@@ -45,12 +45,6 @@ def key_fields(reading: Reading) -> dict[str, list[str]]:
 def _is_direction(column: Column) -> bool:
     marks = set(column.values.used().levels)
     return marks in _SIGNS or (len(marks) == 2 and w.says(column.name, w.BACKWARDS))
-
-
-def _is_of_items(column: Column, reading: Reading) -> bool:
-    """Whether each item has one value of it."""
-    pairs = combine([reading.items, column.values.codes], len(reading.items))
-    return len(np.unique(pairs)) == len(np.unique(reading.items))
 
 
 def key_from(columns: dict[str, list[str]]) -> tuple[dict[str, list[int]], list[int]]:

@@ -11,6 +11,7 @@ from audit.core.discovery.contents import (
     BARE_LIST,
     HIGHEST,
     LOWEST,
+    REPLY_SCALES,
     WORDINGS,
     Counts,
     counts_of,
@@ -83,7 +84,7 @@ def observe(counts: Counts, legends: list[str], notes: Notes) -> Observed:
     if sum(numbers.values()) >= 0.2 * total:
         return Observed(stated or _spanned(numbers), texts)
     # Options that follow a letter or stand among prose are found only by the parser.
-    usual = [Observed(scale, texts, is_worded=True) for scale in ([stated] if stated else USUAL_SCALES[:2])]
+    usual = [Observed(scale, texts, is_worded=True) for scale in ([stated] if stated else REPLY_SCALES)]
     best = max(usual, key=lambda one: one.share_read_on(one.scale))
     common = [text for text, size in counts.most_common(HIGHEST) if size > _RARE * total and len(text) < 40]
     if len(common) < 2 or best.share_read_on(best.scale) > _LEAST_READ:

@@ -167,6 +167,14 @@ class Reading:
             run, labels, n_runs, len(sizes) / n_runs, 1 - len(sizes) / total if len(own) else 0, uneven
         )
 
+    @cached_property
+    def n_items(self) -> int:
+        return len(np.unique(self.items))
+
+    def has_one_for_each_item(self, values: Codes) -> bool:
+        """Whether each item always comes with the same one of these values."""
+        return int(combine([self.items, values], len(values)).max(initial=0)) + 1 == self.n_items
+
     def is_constant_in_runs(self, column: Column) -> bool:
         # A failed call has no reply to name its model.
         rows = (column.values.codes >= 0) | (w.label_named(column.name) != "model")

@@ -138,12 +138,11 @@ def _set_answer_fields(reading: Reading, family: Family) -> list[Field]:
     numeric = [
         one for one in alike if one.share(Kind.RATING) > 0.9 and one is not answer and len(one.counts) > 1
     ]
-    is_text = answer.kind in (Kind.WORDED, Kind.TEXT)
-    stored = max(numeric, key=lambda one: one.says(w.STORED)) if is_text and numeric else answer
+    stored = max(numeric, key=lambda one: one.says(w.STORED)) if answer.is_text and numeric else answer
     said = [one for one in alike if one.says(w.REPLY) and one.share(Kind.WORDED, Kind.RATING) > 0.3]
     own = min(said, key=lambda one: (_length(one), not one.says(w.COPY)), default=answer)
     # Of two records of one reply, the longer may start by repeating its prompt.
-    if stored in said and is_text and len(said) > 1 and all(_ends_alike(one, own) for one in said):
+    if stored in said and answer.is_text and len(said) > 1 and all(_ends_alike(one, own) for one in said):
         group.reply.append(own.pattern)
         return [answer, *others]
     replies = [
@@ -158,9 +157,7 @@ def _set_answer_fields(reading: Reading, family: Family) -> list[Field]:
         if stored.says(w.REPLY) and not reply.says(w.REPLY):
             stored, reply = reply, stored
         reply = reply if reply.says(w.REPLY) or not stored.says(w.REPLY) else None
-    is_said = stored.kind in (Kind.WORDED, Kind.TEXT) or (
-        stored.says(w.REPLY) and stored.share(Kind.WORDED, Kind.TEXT) > 0
-    )
+    is_said = stored.is_text or (stored.says(w.REPLY) and stored.share(Kind.WORDED, Kind.TEXT) > 0)
     (group.reply if is_said and reply is None else group.answer).append(stored.pattern)
     group.reply += [reply.pattern] if reply else []
     for other in numeric:
